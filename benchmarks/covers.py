@@ -2,7 +2,7 @@
 
 accuracy: the thesis's systems, ours and Qmax, on the real Billboard pairs and on synthetic versions.
     A version of a song that the fingerprint was trained on is no query.
-speed: CPU time of a query against 427 and 10,000 songs, beside Qmax's on a sample in the same run.
+speed: CPU time of a query against 427 and 10,000 songs, beside Qmax's for the same queries.
 audio: re-encoded, transposed and slowed copies of DIR/songs, through the commands.
 duplicates: false alarms and misses of the catalogue's report.
 
@@ -37,7 +37,7 @@ from tests.analysis.audio.signals import write_audio
 
 QMAX = Path(__file__).parent / "peers" / "essentia_covers.py"
 KEY_FINDING = "global, key found"
-LARGE = 10_000
+LARGE, TIMED_QUERIES = 10_000, (1, 4, 7)
 FRESH_SEEDS = range(2701, 2706)  # first drawn once the design and the weights were fixed
 
 
@@ -83,15 +83,23 @@ def _describe(chroma: np.ndarray, systems: list[str]) -> scoring.Described:
 
 
 def speed(options: argparse.Namespace) -> None:
-    songs, rng = load_songs(folder := options.data / "billboard"), np.random.default_rng(0)
-    queries = [make_version(chroma, rng) for chroma in list(songs.values())[::22]]
+    songs = load_songs(folder := options.data / "billboard")
+    real = real_task(songs, load_works(folder))
+    queries = [real.chromas[real.queries[place]] for place in TIMED_QUERIES]
     index, cpu_s = _timed(lambda: CoverIndex.from_chroma(songs, FRAME_RATE))
     print(f"Indexing from chroma: {1000 * cpu_s / len(songs):.1f} ms a song")
-    pair_ms, kept = np.nan, options.cache / "real.npz"
+    pair_ms = np.nan
     with TemporaryDirectory() as scratch:
         if options.peers:
-            run(options.peers, QMAX, folder, "--queries", 0, "--out", kept := Path(scratch, "qmax.npz"))
-        if kept.exists():
+            run(
+                options.peers,
+                QMAX,
+                folder,
+                "--queries",
+                *TIMED_QUERIES,
+                "--out",
+                kept := Path(scratch, "qmax.npz"),
+            )
             print(f"Qmax: {(pair_ms := float(np.load(kept)['cpu_ms_per_pair'])):.1f} ms a pair")
         # Cost depends on the songs' number and length alone, so the large index repeats them.
         signatures = list(index.signatures.values())
@@ -148,11 +156,13 @@ def duplicates(options: argparse.Namespace) -> None:
         for first, second, kind, distance in find_duplicates(collection):
             verdict = "right" if works.get(first, first) == works.get(second, second) else "false"
             print(f"  {verdict}: {kind}, {distance:.2f}, {titles[first]} / {titles[second]}")
-    rng, sample = np.random.default_rng(1), list(songs)[::4]
+    trained = set(training_songs(options.data))
+    rng, sample = np.random.default_rng(1), [song for song in songs if song not in trained]
     makers = {
         "the recording, cut and degraded": lambda chroma: (
             chroma[45:-200] * rng.lognormal(0, 0.3, chroma[45:-200].shape)
         ),
+        "15 s of the recording": lambda chroma: chroma[clip],
         "a synthetic version": lambda chroma: make_version(chroma, rng),
     }
     files, found = find_audio([options.data / "songs" / "audio"]), Counter()

@@ -15,11 +15,11 @@ lazy from django.db import connection, transaction
 lazy from django.utils import timezone
 
 from benchmarks.processes import run
-lazy from hooked.experiments.operations import add_songs, set_parameters
+lazy from hooked.experiments.operations import add_songs
 lazy from hooked.game.learning import TRIALS_AT_A_TIME, learn_all
 lazy from hooked.game.models import STEPS_PER_PLAYER, Player, Trial
 lazy from hooked.home import start
-lazy from hooked.research.totals import count_all
+lazy from tests.hooked.arranging import count_all, set_parameters
 lazy from tests.hooked.catalogue.songs import make_song
 
 SLUG = "filled"

@@ -18,14 +18,14 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from analysis.models.mixed import fit_lmm, select_lmm
-from tests.analysis.models.r_answers import FIXTURES, check_components, check_mixed_model
+from tests.analysis.models.r_answers import FIXTURES, check_components, check_mixed_model, check_ranking
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=FIXTURES)
     folder = parser.parse_args().data
-    for topic, check in (("lmm", check_mixed_model), ("pca", check_components)):
+    for topic, check in (("lmm", check_mixed_model), ("pca", check_components), ("ranking", check_ranking)):
         for path in sorted((folder / topic).glob("*.json")):
             check(path)
             print(f"{topic}/{path.stem}: agrees")

@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -23,13 +23,14 @@ class Speaker:
         self.env = env  # a program with this environment plays through the speaker
         self._bytes = bytearray()
         self._origins = []  # when sample 0 sounded, according to each block's arrival
-        threading.Thread(target=self._listen, args=[stream], daemon=True).start()
+        threading.Thread(target=self._listen, args=[stream.fileno()], daemon=True).start()
 
-    def _listen(self, stream):
-        while block := os.read(stream.fileno(), 1 << 16):
-            # The server hands a block on at the moment its first sample is due.
-            self._origins.append(time.time() - len(self._bytes) / _SAMPLE_BYTES / RATE)
-            self._bytes += block
+    def _listen(self, descriptor):
+        with suppress(OSError):  # the recorder has been closed
+            while block := os.read(descriptor, 1 << 16):
+                # The server hands a block on at the moment its first sample is due.
+                self._origins.append(time.time() - len(self._bytes) / _SAMPLE_BYTES / RATE)
+                self._bytes += block
 
     def between(self, start, end):
         """The samples that sounded between two recent `time.time()`s."""

@@ -6,7 +6,7 @@ WORK/audio holds the unpacked Debian packages that DATA/artists/debian_tracks.cs
 are kept under WORK, so that only the first run of `accuracy` is long.
 
 study:    `hooked style` on the artists with five tracks or more, into WORK/study.
-accuracy: our features and Essentia's, on the same splits and classifiers.
+accuracy: our features and Essentia's, on the tracks that the study kept, with the same splits.
 speed:    CPU time of both on a sample, with nothing cached.
 """
 
@@ -66,7 +66,7 @@ def read_artists(data: Path, work: Path) -> pd.DataFrame:
 
 def study(tracks: pd.DataFrame, work: Path, _peers: Path) -> None:
     tracks[["file", "artist", "album", "year", "title"]].to_csv(work / "tracks.csv", index=False)
-    cost = run(*HOOKED, "style", work / "tracks.csv", "--out", work / "study", "--jobs", 1)
+    cost = run(*HOOKED, "style", work / "tracks.csv", "--out", work / "study", "--least-tracks", LEAST_TRACKS)
     print(pd.read_csv(work / "study" / "accuracy.csv").round(3).to_string(index=False))
     f1 = pd.read_csv(work / "study" / "selection.csv").pivot_table("f1", "measure", "n_features")
     print(f"F1 against the rest:\n{f1.round(2)}")
@@ -96,6 +96,12 @@ def stock_svm(kernel: str):
 
 
 def accuracy(tracks: pd.DataFrame, work: Path, peers: Path) -> None:
+    kept = pd.read_csv(work / "study" / "predictions.csv", dtype=str, keep_default_na=False)[
+        ["file", "album"]
+    ]
+    tracks = kept.merge(tracks.drop(columns="album").astype({"file": str})).assign(
+        file=lambda t: t["file"].map(Path)
+    )
     ours = np.array([describe_track(Recording(file)) for file in tracks["file"]])
     compare(tracks, ours, essentia_features(tracks["file"], work, peers))
 
@@ -109,13 +115,15 @@ def compare(tracks: pd.DataFrame, ours: np.ndarray, theirs: pd.DataFrame) -> Non
     print(f"Features: ours {ours.shape[1]}, Essentia's {[each.shape[1] for each in peer_sets]}")
     classifiers = {"ours": cross_validate, "stock linear": stock_svm("linear"), "stock RBF": stock_svm("rbf")}
     mono = (style_features()["facet"] != "stereo").to_numpy()  # Essentia's chain hears one channel
-    tracks, lines = tracks.assign(album=tracks["album"].str.casefold()), []
+    lines = []
     for part, rows in {
         "all": np.ones(len(tracks), bool),
         "untouched": tracks["untouched"].to_numpy(),
     }.items():
         classes = pd.factorize(tracks.loc[rows, "artist"], sort=True)[0]
-        for split, groups in {"album": split_groups(tracks[rows])[0], "track": np.arange(rows.sum())}.items():
+        albums, by_album = split_groups(tracks[rows])
+        ways = ({"album": albums} if by_album.any() else {}) | {"track": np.arange(rows.sum())}
+        for split, groups in ways.items():
             splits = draw_splits(classes, groups, repeats=REPEATS, seed=0)
             for name, classify in classifiers.items():
                 own, *peers = (
@@ -128,7 +136,7 @@ def compare(tracks: pd.DataFrame, ours: np.ndarray, theirs: pd.DataFrame) -> Non
                 lines.append((part, split, name, own.mean(), peer.mean(), lead.low, lead.high, fewer))
             without = np.mean(cross_validate(ours[rows][:, mono], classes, splits) == classes)
             print(f"{part}, by {split}: ours without the stereo facet {without:.3f}")
-        print(f"{part}: {rows.sum()} tracks, {classes.max() + 1} artists")
+        print(f"{part}: {rows.sum()} tracks, {classes.max() + 1} artists, {by_album.sum()} held out by album")
     columns = ["artists", "split", "classifier", "ours", "essentia", "lead_low", "lead_high", "fewer_errors"]
     print(pd.DataFrame(lines, columns=columns).round(3).to_string(index=False))
 

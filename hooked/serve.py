@@ -167,6 +167,7 @@ def _in_background(*tasks: Task) -> Iterator[None]:
         while not stop.is_set():
             try:
                 task(stop)
+                return  # It has been stopped, or has nothing to do on this database.
             except Exception:
                 logging.getLogger(__name__).exception("Background work failed; again in %s s", _RETRY_S)
                 connection.close()

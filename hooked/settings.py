@@ -41,8 +41,9 @@ ALLOWED_HOSTS = HOSTS or ["*"]
 CSRF_TRUSTED_ORIGINS = [SITE_URL] if SITE_URL else []
 if SITE_URL.startswith("https"):
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
-    SECURE_HSTS_SECONDS = 180 * 24 * 3600  # Browsers' preload lists, which are hard to leave, ask for a year.
+    SECURE_HSTS_SECONDS = 180 * 24 * 3600
+    # These two ask for HSTS on subdomains, which may be other people's sites.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 PROXIES = environment.proxies()
 REDIS_URL = environment.redis_url()

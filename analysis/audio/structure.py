@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import pandas as pd
 
 from analysis.audio import bars, onsets
 from analysis.audio.beat_chroma import BeatChroma, beat_chroma
@@ -16,6 +17,7 @@ from analysis.audio.letters import assign_letters
 from analysis.audio.recording import Recording
 from analysis.audio.series import STRUCTURE_SERIES
 from analysis.files.cache import Arrays, cached
+from analysis.files.display import Block, Displayed
 from analysis.files.threads import one_thread
 
 VERSION = 11
@@ -49,8 +51,8 @@ class Section(NamedTuple):
         return self.start_s + self.duration_s
 
 
-@dataclass(frozen=True)
-class Structure:
+@dataclass(frozen=True, repr=False)
+class Structure(Displayed):
     """The sections cover the recording, and all but the first begin on a bar.
 
     Bars, beats and tatums run from the first sound to the last. `tempo_bpm` is NaN without a pulse.
@@ -63,6 +65,11 @@ class Structure:
     segments: list[Span]
     tempo_bpm: float
     beats_per_bar: int
+
+    def _summary(self) -> list[Block]:
+        levels = ", ".join(f"{len(getattr(self, level)):,} {level}" for level in FINER_LEVELS)
+        pulse = f"{self.tempo_bpm:.0f} beats a minute, {self.beats_per_bar} to the bar"
+        return [f"{pulse if self.tempo_bpm > 0 else 'No pulse'}: {levels}.", pd.DataFrame(self.sections)]
 
 
 def find_structure(recording: Recording) -> Structure:

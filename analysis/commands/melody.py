@@ -8,7 +8,11 @@ lazy import numpy as np
 from analysis.commands.options import EXISTING, out_option, workers_option
 lazy from analysis.audio.recording import Recording
 lazy from analysis.files.output import whole_file
-lazy from analysis.files.parallel import Workers
+lazy from analysis.files.parallel import Workers, map_files
+
+
+def _melody_hz(audio: Path) -> np.ndarray:
+    return Recording(audio).melody.frequency_hz
 
 
 @click.command("melody")
@@ -20,7 +24,10 @@ def command(audio: Path, out: Path, workers: Workers) -> None:
 
     There is a row every 23 ms, with a frequency of 0 where no melody sounds. One file takes one process.
     """
-    frequency_hz = Recording(audio).melody.frequency_hz
+    batch = map_files(_melody_hz, [audio], workers=workers, label="Tracking the melody")
+    for error in batch.failed:
+        raise error
+    ((_, frequency_hz),) = batch.done
     rows = np.column_stack([np.arange(len(frequency_hz)) / Recording.melody_rate, frequency_hz])
     # Importing pandas to write two columns of numbers would take as long as tracking the song.
     with whole_file(out) as scratch:

@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from analysis.commands.options import seed_option
+from analysis.commands.options import out_option, seed_option
 lazy from analysis.files.progress import warn
 lazy from analysis.files.tables import write_table
 lazy from analysis.models.planning import Assumptions, plan_study
@@ -23,7 +23,7 @@ lazy from analysis.models.planning import Assumptions, plan_study
 @click.option("--sd-between", type=float, help="Of log drift rate between songs.  [default: 0.39]")
 @click.option("--sd-within", type=float, help="Of log drift rate within songs.  [default: 0.5]")
 @click.option("--r-max-s", type=float, help="The time allowed for an answer.  [default: 15]")
-@click.option("--out", type=click.Path(path_type=Path), help="Also write the table here.")
+@out_option("Also write the table here.", required=False)
 @seed_option
 def command(
     precision: float | None,

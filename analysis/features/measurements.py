@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Self
-from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,6 +13,8 @@ lazy import pandas as pd
 from analysis.features import second_order
 from analysis.features.names import RESOLUTIONS, Feature
 from analysis.features.second_order import Array
+from analysis.files.damage import DAMAGE
+from analysis.files.display import Block, Displayed
 from analysis.files.errors import InputError
 from analysis.files.output import whole_file
 
@@ -22,8 +23,8 @@ VERSION = 2  # of the measures' definitions: a corpus measured otherwise is no r
 RANKINGS = frozendict(z=second_order.logit_ranked_density, tau=second_order.kendall_tau)
 
 
-@dataclass(frozen=True)
-class Measurements:
+@dataclass(frozen=True, repr=False)
+class Measurements(Displayed):
     """A row for each section. Every array of ``values`` is sections × d, and NaN where it is not defined."""
 
     songs: NDArray[np.str_]
@@ -40,6 +41,11 @@ class Measurements:
                     values[name] = np.full((len(rows), np.size(value)), np.nan)
                 values[name][index] = value
         return cls(np.array([row[0] for row in rows], str), np.array([row[1] for row in rows], str), values)
+
+    def _summary(self) -> list[Block]:
+        rows = [(name, v.shape[1], np.isfinite(v).all(axis=1).sum()) for name, v in self.values.items()]
+        measures = pd.DataFrame(rows, columns=["measure", "dimensions", "sections"])
+        return [f"{len(self.sections):,} sections of {len(set(self.songs)):,} songs.", measures]
 
     def only(self, sections: Iterable[str]) -> Self:
         """The rows of these sections."""
@@ -62,7 +68,7 @@ class Measurements:
             version, songs, sections = (arrays.pop(name) for name in ("version", "song", "section"))
         except FileNotFoundError:
             raise InputError(f"{path}: no reference corpus here; analyse a study with its audio") from None
-        except BadZipFile, EOFError, KeyError, ValueError:
+        except DAMAGE:
             raise InputError(f"{path}: damaged, or not a reference corpus") from None
         if version != VERSION:
             raise InputError(f"{path}: measured by another version of Hooked; analyse the study again")

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -132,8 +132,8 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
 
 
 def _is_table(path: Path) -> bool:
-    _, first = next(_lines(path), (0, ""))
-    return "label" in first.lower() and not LINE.fullmatch(first)
+    above_times = takewhile(lambda text: not LINE.fullmatch(text), (text for _, text in _lines(path)))
+    return any("label" in text.lower() for text in above_times)
 
 
 def _function(labels: str) -> str | None:

@@ -5,11 +5,11 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.files.damage import DAMAGE
 from analysis.files.errors import InputError
 from analysis.files.home import home
 from analysis.files.output import sha256, whole_file
@@ -40,7 +40,7 @@ def cached(key: str, name: str, version: int | str, compute: Callable[[], Mappin
 def recall(key: str, name: str, version: int | str) -> Arrays | None:
     """The cached arrays, or None if there are none or they are damaged."""
     with (
-        suppress(OSError, EOFError, ValueError, BadZipFile),
+        suppress(OSError, *DAMAGE),
         _path(key, name, version).open("rb") as file,
         np.load(file) as stored,
     ):

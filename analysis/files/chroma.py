@@ -1,26 +1,24 @@
 """Reading chroma that another program made, for corpora that come without audio."""
 
-import zlib
+import re
 from pathlib import Path
-from tokenize import TokenError
 from typing import NamedTuple
-from zipfile import BadZipFile, ZipFile, is_zipfile
+from zipfile import ZipFile, is_zipfile
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
+from analysis.files.cells import fold
+from analysis.files.damage import DAMAGE
 from analysis.files.errors import InputError
+from analysis.files.tables import read_numbers
 
 SUFFIXES = (".npz", ".npy", ".csv")
 WIDTHS = (12, 24)
 LARGEST_BYTES = 250_000_000  # Four hours of NNLS chroma take 60 million as doubles.
 SLOWEST_RATE = 0.5
-# What zipfile, NumPy and pandas raise on a file that is cut short, garbled, or something else.
-DAMAGE = (
-    *(BadZipFile, zlib.error, EOFError, RuntimeError, TokenError, SyntaxError),
-    *(AttributeError, MemoryError, OverflowError, TypeError, ValueError),
-)
+TIME = re.compile(r"t|times?|timestamp|(time)?(s|seconds)")
+NOTE = re.compile(r"([a-g])(#|♯|s|sharp)?(b|♭|flat)?")
 
 
 class Chroma(NamedTuple):
@@ -31,13 +29,18 @@ class Chroma(NamedTuple):
 
 
 def read_chroma(path: Path) -> Chroma:
-    """A NumPy file, or a CSV file. As in Sonic Annotator's, a name and a time may come before the bins."""
+    """A NumPy file, or a CSV file. As in Sonic Annotator's, a name and a time may come before the bins.
+
+    Bins that are named as notes are put in order from A, as Hooked's own are.
+    """
     try:
         if _unpacked_bytes(path) > LARGEST_BYTES:
             raise OSError(0, f"over {LARGEST_BYTES // 10**6} MB, which is too large for one song's chroma")
         frames, frame_rate = _read_csv(path) if path.suffix.lower() == ".csv" else _read_arrays(path)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror or 'the file is damaged'}") from None
+    except InputError:
+        raise
     except DAMAGE:
         frames, frame_rate = np.empty(0), None
     if frames.ndim == 2 and frames.shape[1] not in WIDTHS:
@@ -68,22 +71,32 @@ def _read_arrays(path: Path) -> Chroma:
     return Chroma(frames.astype(float), float(arrays["frame_rate"]) if "frame_rate" in arrays else None)
 
 
-def _has_header(path: Path) -> bool:
-    """Whether the first row names the last twelve bins, or numbers them."""
-    names = pd.read_csv(path, header=None, nrows=1, dtype=str).iloc[0, -12:]
-    numbers = pd.to_numeric(names, errors="coerce")
-    numbered = len(numbers) == 12 and (np.diff(numbers) == 1).all()
-    return bool(numbered or (numbers.isna() & names.notna()).all())
-
-
 def _read_csv(path: Path) -> Chroma:
-    table = pd.read_csv(path, header=0 if _has_header(path) else None, low_memory=False)
-    if table.shape[1] in WIDTHS:
-        return Chroma(table.to_numpy(float), None)
-    values = table.iloc[:, int(table.shape[1] - 2 in WIDTHS) :].to_numpy(float)
-    times_s = values[:, 0]
-    if np.array_equal(times_s, np.arange(len(times_s))):  # row numbers, as pandas writes them
-        return Chroma(values[:, 1:], None)
+    table = read_numbers(path, min(WIDTHS))
+    values, names = table.to_numpy(float), list(table.columns)
+    timed = [at for at, name in enumerate(names) if TIME.fullmatch(fold(name))]
+    others = [at for at in range(len(names)) if at not in timed]
+    extra = len(others) % 12
+    if len(others) - extra not in WIDTHS or extra > 2:
+        return Chroma(values[:, others], None)
+    bins, places = others[extra:], [_place(names[at]) for at in others[extra:]]
+    if None not in places and len(set(places)) == len(bins):
+        bins = [at for _, at in sorted(zip(places, bins, strict=True))]
+    counted = np.arange(len(values))  # row numbers, as pandas and R write them
+    timed += [at for at in others[:extra] if not any((values[:, at] == counted + n).all() for n in (0, 1))]
+    return Chroma(values[:, bins], _frame_rate(values[:, timed[0]]) if timed else None)
+
+
+def _place(name: str) -> tuple[bool, int] | None:
+    """Of a bin called as `treble C#` or `chroma_3` is."""
+    rest, is_treble = re.sub(r"bass|treble|chroma|[ _.]", "", name.lower()), "treble" in name.lower()
+    if note := NOTE.fullmatch(rest):
+        return is_treble, ("a bc d ef g".index(note[1]) + bool(note[2]) - bool(note[3])) % 12
+    number = re.fullmatch(r"\D*(\d\d?)", rest)
+    return (is_treble, int(number[1])) if number else None
+
+
+def _frame_rate(times_s: NDArray[np.float64]) -> float:
     hop_s = (float(times_s[-1]) - float(times_s[0])) / max(len(times_s) - 1, 1)
     even = 0 < hop_s < np.inf and np.allclose(times_s, hop_s * np.arange(len(times_s)), atol=0.5)
-    return Chroma(values[:, 1:], 1 / hop_s if even else np.nan)
+    return 1 / hop_s if even else np.nan

@@ -21,6 +21,7 @@ HEAD_CHARACTERS = 1 << 17
 HEAD_ROWS = 50
 MAX_BYTES = 4 << 30
 MAX_COLUMNS = 5000
+NUMBER = re.compile(r"[-+−]?[\d.,]+([eE][-+]?\d+)?")
 
 
 @dataclass(frozen=True)
@@ -110,6 +111,31 @@ def layout_by_position(path: Source, columns: Sequence[Column]) -> Layout:
         expected = ", ".join(column.name for column in columns)
         raise InputError(f"{path}: its rows have {width} cells, too few for {expected}")
     return Layout(separator, above, [column.name for column in columns] + [""] * (width - len(columns)))
+
+
+def layout_of_numbers(path: Source, least: int) -> Layout:
+    """Rows of `least` numbers or more, perhaps under names and after a label. Other columns have no name."""
+    heads = _head(path)
+    wide = {
+        mark: [at for at, row in enumerate(rows) if sum(map(bool, row)) >= least]
+        for mark, rows in heads.items()
+    }
+    # Decimal commas would also split a row.
+    if not (separator := next((mark for mark in ";\t|, " if len(wide[mark]) > 1), None)):
+        raise InputError(f"{path}: expected rows of {least} numbers or more")
+    rows, (top, second, *_) = heads[separator], wide[separator]
+    width = max(
+        len(rows[at]) - next(n for n, cell in enumerate(rows[at][::-1]) if cell) for at in wide[separator]
+    )
+    last = [cell for cell in rows[top] if cell][-least:]
+    numbered = any(last == [str(n) for n in range(first, first + least)] for first in range(2 * least))
+    has_header = numbered or not any(map(NUMBER.fullmatch, last))
+    # R's `write.table` gives its row names no heading.
+    headings = [""] * (width - len(rows[top])) + rows[top] if has_header else [""] * width
+    names = [headings[at] or str(at) for at in range(width)]
+    if not NUMBER.fullmatch(rows[second if has_header else top][0]):
+        names[0] = ""
+    return Layout(separator, top + has_header, names + [""] * (max(map(len, rows[top:])) - width))
 
 
 def match_columns(

@@ -12,7 +12,7 @@ lazy import mido
 
 from analysis.files.errors import InputError
 from analysis.files.sections import LATEST_START_S
-from analysis.files.tables import Column, read_table
+from analysis.files.tables import Column, read_table, refuse_rows
 
 type Voice = Literal["melody", "bass"]
 
@@ -111,9 +111,7 @@ def _read_note_table(path: Path) -> list[Track]:
         "the note ends after four hours; give seconds, not milliseconds": end_s > LATEST_START_S,
         "midi must be a note number from 0 to 127, not hertz": (midi < 0) | (midi > 127),
     }
-    for cause, wrong in faults.items():
-        if wrong.any():
-            raise InputError(f"{path}, line {table.index[wrong][0]}: {cause}")
+    refuse_rows(path, table, faults)
     notes, rows = np.column_stack([start_s, end_s, midi]), defaultdict(list)
     for row, name in enumerate(table["track"].fillna("").tolist() if "track" in table else [""] * len(table)):
         rows[name.strip()].append(row)

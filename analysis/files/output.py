@@ -48,9 +48,12 @@ def whole_folder(path: Path, *, replaces: Iterable[str] = ()) -> Iterator[Path]:
     scratch.mkdir(parents=True)
     try:
         yield scratch
-        path.mkdir(exist_ok=True)
+        if not path.exists():
+            scratch.rename(path)
+            return
         for name in replaces:
-            (path / name).unlink(missing_ok=True)
+            if not (scratch / name).exists():
+                (path / name).unlink(missing_ok=True)
         for file in [file for file in scratch.rglob("*") if file.is_file()]:
             target = path / file.relative_to(scratch)
             target.parent.mkdir(parents=True, exist_ok=True)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from analysis.files.errors import InputError
 from analysis.files.study import SECTIONS, TRANSCRIPTION_COLUMNS, TRANSCRIPTION_FILES
-from analysis.files.tables import read_table
+from analysis.files.tables import read_table, refuse_rows
 
 # Longer than any recording that we decode, so a start beyond it is in milliseconds.
 LATEST_START_S = 4 * 3600
@@ -55,6 +55,4 @@ def _check_times(sections: pd.DataFrame, path: Path) -> None:
         )
     if "end_s" in sections:
         faults["end_s is before start_s"] = sections["end_s"] < sections["start_s"]
-    for cause, wrong in faults.items():
-        if wrong.any():
-            raise InputError(f"{path}, line {wrong.idxmax()}: {cause}")
+    refuse_rows(path, sections, faults)

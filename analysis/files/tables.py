@@ -7,7 +7,7 @@ rows make no difference to what is read.
 import csv
 import io
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -24,12 +24,23 @@ from analysis.files.header import (
     by_spelling,
     find_layout,
     layout_by_position,
+    layout_of_numbers,
     match_columns,
     open_text,
 )
 from analysis.files.output import whole_file
 
-__all__ = ["Column", "Kind", "Source", "as_text", "column_names", "read_table", "write_table"]
+__all__ = [
+    "Column",
+    "Kind",
+    "Source",
+    "as_text",
+    "column_names",
+    "read_numbers",
+    "read_table",
+    "refuse_rows",
+    "write_table",
+]
 
 CHUNK_CELLS = 2_000_000
 # R writes a missing text as NA and the name as "NA". pandas drops the quotes, so a private character
@@ -47,8 +58,26 @@ def read_table(
     """
     with _explained(path):
         layout = find_layout(path, columns) if header else layout_by_position(path, columns)
-        wanted = match_columns(path, layout.names, columns, others)
-        index, cells = _read_cells(path, layout, wanted)
+        return _read(path, layout, match_columns(path, layout.names, columns, others))
+
+
+def read_numbers(path: Source, least: int) -> pd.DataFrame:
+    """A matrix of `least` columns or more. Those without a heading are named by their place, from 0."""
+    with _explained(path):
+        layout = layout_of_numbers(path, least)
+        wanted = {at: Column(str(at + 1), "number") for at, name in enumerate(layout.names) if name}
+        return _read(path, layout, wanted).set_axis(list(filter(None, layout.names)), axis="columns")
+
+
+def refuse_rows(path: Source, table: pd.DataFrame, faults: Mapping[str, Any]) -> None:
+    """Raise for the first row of a table from `read_table` that one of the masks marks, with its cause."""
+    for cause, wrong in faults.items():
+        if wrong.any():
+            raise InputError(f"{path}, line {table.index[wrong.argmax()]}: {cause}")
+
+
+def _read(path: Source, layout: Layout, wanted: dict[int, Column]) -> pd.DataFrame:
+    index, cells = _read_cells(path, layout, wanted)
     table = {}
     for position, column in wanted.items():
         try:

@@ -11,7 +11,7 @@ from scipy.special import entr
 
 from analysis.models.columns import is_constant
 from analysis.models.discrimination import SHUFFLES
-from analysis.models.identification import Mask, fit_and_predict
+from analysis.models.identification import Mask, fit_and_predict, standardise
 from analysis.models.ranking import Codes, Floats
 
 DISPERSIONS = ("sd", "iqr", "entropy")
@@ -59,13 +59,13 @@ def steadiest(table: pd.DataFrame, measure: str) -> Codes:
 
 
 def steady_beyond_chance(scaled: Floats, own: Mask, rng: np.random.Generator) -> Mask:
-    """Whether a feature's SD in a class is under that of the feature of the same rank in 19 random classes.
+    """Whether a feature's SD in a class is under that of every feature in each of 19 random classes.
 
     Of a thousand features, some are steady in any handful of rows.
     """
     sds = dispersions(scaled[own])["sd"].to_numpy()
-    random = [np.sort(dispersions(scaled[rng.permutation(own)])["sd"]) for _ in range(SHUFFLES)]
-    return np.asarray(sds < np.fmin.reduce(random)[np.argsort(np.argsort(sds))] - 1e-12)
+    random = [dispersions(scaled[rng.permutation(own)])["sd"].min() for _ in range(SHUFFLES)]
+    return np.asarray(sds < np.fmin.reduce(random) - 1e-12)
 
 
 def against_random_sets(scaled: Floats, members: Codes, rng: np.random.Generator) -> pd.DataFrame:
@@ -75,10 +75,11 @@ def against_random_sets(scaled: Floats, members: Codes, rng: np.random.Generator
     `random_accuracy` of ten sets. As in the thesis, the SVM is tested on the rows that it was trained on.
     """
     table, everything = dispersions(scaled), np.ones(len(scaled), bool)
-    filled = np.where(np.isnan(scaled), _quartiles(scaled)[1], scaled)
+    # Unscaled, steady features would do badly for their small numbers alone, whatever they told.
+    scores = standardise(scaled, everything)
 
     def accuracy(columns: Codes) -> float:
-        chosen = filled[:, columns] - filled[:, columns].mean(axis=0)
+        chosen = scores[:, columns]
         lengths = np.vecdot(chosen, chosen)
         kernel = np.exp((2 * chosen @ chosen.T - lengths - lengths[:, None]) / len(columns))
         return float(np.mean(fit_and_predict(kernel, members, everything, everything, cost=1) == members))

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, Self
 
 import pandas as pd
 
@@ -22,11 +23,18 @@ class Responses:
     declared_simulated: bool = False
     files: list[Path] = field(default_factory=list)
 
+    @classmethod
+    def of(cls, trials: pd.DataFrame, players: pd.DataFrame | None, *rest: Any) -> Self:
+        """A flagged player has every trial flagged."""
+        if len(flags := _flags(players)) and "player" in trials:
+            theirs = trials["player"].map(flags).astype(object)
+            own = trials["flag"].astype(object).replace("", None) if "flag" in trials else theirs
+            trials = trials.assign(flag=own.fillna(theirs).astype("category"))
+        return cls(trials, players, *rest)
+
     @property
     def flagged_players(self) -> list[object]:
-        if self.players is None or "flag" not in self.players:
-            return []
-        return list(self.players.loc[self.players["flag"].fillna("") != "", "player"])
+        return list(_flags(self.players).index)
 
     def simulation_notice(self) -> str | None:
         """What a report must say if any of the players are not people."""
@@ -38,20 +46,14 @@ class Responses:
 
 
 def read_responses(folder: Path) -> Responses:
-    """A player whom players.csv flags has every trial flagged."""
     if not folder.is_dir():
         raise InputError(f"{folder}: this is not a folder; name a study folder, as `hooked export` writes it")
     trials = read_trials(folder)
     players_path, package = folder / PLAYERS.file_name, folder / "datapackage.json"
     players = read_table(players_path, PLAYERS.columns, others="code") if players_path.is_file() else None
-    if players is not None and "flag" in players and players["flag"].notna().any():
-        flags = players.drop_duplicates("player").set_index("player")["flag"]
-        theirs = trials["player"].map(flags).astype(object)
-        trials["flag"] = (
-            trials["flag"].astype(object).fillna(theirs) if "flag" in trials else theirs
-        ).astype("category")
+    players = None if players is None else players.rename(columns=str.lower)
     files = [folder / name for name in (TRIALS.file_name, "results.json", players_path.name, package.name)]
-    return Responses(
+    return Responses.of(
         trials, players, package.is_file() and _says_simulated(package), list(filter(Path.is_file, files))
     )
 
@@ -60,6 +62,13 @@ def require_columns(table: pd.DataFrame, names: Iterable[str], source: str) -> N
     for name in names:
         if name not in table:
             raise InputError(f"{source}: it has no column {name}")
+
+
+def _flags(players: pd.DataFrame | None) -> pd.Series:
+    if players is None or "flag" not in players:
+        return pd.Series()
+    flagged = players[players["flag"].fillna("") != ""]
+    return flagged.drop_duplicates("player").set_index("player")["flag"]
 
 
 def _says_simulated(package: Path) -> bool:

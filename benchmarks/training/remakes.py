@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter1d
 
+from analysis.studies.covers.thesis import major_tonic
 from benchmarks.peers.billboard import FRAME_RATE, pool
 
 type Floats = NDArray[np.float32]
@@ -23,10 +24,9 @@ class Band:
     """Songs as frames × (bass, treble) × 12 at `RATE`, all moved to one key so as to play together."""
 
     def __init__(self, chromas: Sequence[Floats]) -> None:
-        scale = np.array([np.roll([1, 0, 1, 0, 1, 1, 0, 1, 0, 1, 0, 1], key) for key in range(12)])
         songs = [pool(chroma, 3).reshape(-1, 2, 12) for chroma in chromas]
         self.songs = [
-            np.roll(song, -np.argmax(scale @ song.sum(axis=(0, 1))), axis=2) / song.mean() for song in songs
+            np.roll(song, -major_tonic(song.sum(axis=(0, 1))), axis=2) / song.mean() for song in songs
         ]
 
     def pair(self, number: int, rng: np.random.Generator, *, halved: float = HALVED) -> tuple[Floats, Floats]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import batched
 
 import numpy as np
 
@@ -31,25 +32,27 @@ class _Stored:
 
 def keep_signature(master: Master, signature: Signature) -> None:
     fingerprint, progression = signature.fingerprint.astype("<f2").tobytes(), signature.progression.tobytes()
-    Harmony(master=master, version=VERSION, fingerprint=fingerprint, progression=progression).save()
+    fields = {"version": VERSION, "fingerprint": fingerprint, "progression": progression}
+    Harmony.objects.update_or_create(fields, master=master)
 
 
 def duplicates_of(keys: Collection[str], *, workers: Workers = Workers()) -> list[Duplicate[Song]]:
-    """The pairs of songs, nearest first, that the masters with these keys bring. The older is first."""
-    if not keys:
+    """The pairs of songs, nearest first, that these masters bring, once. The older is first."""
+    waiting = Harmony.objects.filter(compared=False).values_list("pk", "master__key")
+    if not (new := {pk for pk, key in waiting if key in keys}):
         return []
     _renew_outdated(workers)
     rows = Harmony.objects.filter(version=VERSION).select_related("master").defer("progression")
     stored = {row.master: _Stored(row) for row in rows.order_by("master__song_id", "pk")}
     pairs: dict[tuple[int, int], Duplicate[Song]] = {}
-    for first, second, kind, distance in find_duplicates(
-        stored, new={each for each in stored if each.key in keys}
-    ):
+    for first, second, kind, distance in find_duplicates(stored, new={m for m in stored if m.pk in new}):
         # The pre-cut clips of one song may well be alike.
         if first.song_id != second.song_id:
             pairs.setdefault(
                 (first.song_id, second.song_id), Duplicate(first.song, second.song, kind, distance)
             )
+    for part in batched(new, 900, strict=False):
+        Harmony.objects.filter(pk__in=part).update(compared=True)
     return list(pairs.values())
 
 

@@ -103,7 +103,7 @@ def import_entries(
             imported.resectioned += [song] if before - _section_ids(song_key) else []
         imported.songs.append(song)
         imported.added += [] if before else [song]
-    imported.duplicates = duplicates_of(measured.keys(), workers=workers)
+    imported.duplicates = duplicates_of(by_key.keys(), workers=workers)
     return imported
 
 

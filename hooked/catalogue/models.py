@@ -132,6 +132,7 @@ class Harmony(models.Model):
     version = models.PositiveSmallIntegerField()  # see analysis.studies.covers.signature
     fingerprint = models.BinaryField()
     progression = models.BinaryField()
+    compared = models.BooleanField(default=False)  # so that an interrupted import's pairs are still reported
 
     def __str__(self) -> str:
         return f"Harmony of master {self.pk}"

@@ -10,7 +10,7 @@ import pandas as pd
 
 from analysis.files.errors import InputError
 from analysis.files.sections import LATEST_START_S
-from analysis.files.tables import Column, column_names, read_table
+from analysis.files.tables import Column, column_names, read_table, refuse_rows
 from hooked.catalogue.entries import Entry, Span
 
 type Finder = Callable[[str], Path]  # raises InputError with the cause alone
@@ -164,9 +164,7 @@ def _check(rows: pd.DataFrame, path: Path) -> None:
         faults["an earlier row has this file and start_s"] = starts.duplicated() & others_start
     if "end_s" in rows and "start_s" in rows:
         faults["end_s is not after start_s"] = rows["end_s"].round(3) <= rows["start_s"].round(3)
-    for cause, wrong in faults.items():
-        if wrong.any():
-            raise InputError(f"{path}, line {wrong.idxmax()}: {cause}")
+    refuse_rows(path, rows, faults)
 
 
 def _span(row: dict[Any, Any], start_s: float) -> Span:

@@ -63,13 +63,6 @@ def add_songs(slug: str, songs: Iterable[Song]) -> Experiment:
     return experiment
 
 
-def set_parameters(slug: str, values: Mapping[str, Any]) -> Experiment:
-    """Set any of SETTABLE, from values or their text. The experiment is made if need be."""
-    experiment = found_or_new(slug)
-    change(experiment, values)
-    return experiment
-
-
 def set_status(experiment: Experiment, status: str) -> list[str]:
     """Open, pause or close. Opening returns what the checklist advises, or raises for what it requires."""
     return change(experiment, {"status": status})

@@ -20,21 +20,22 @@ from hooked.game.models import STEPS_PER_PLAYER, Player, Preview, Seat, Trial, s
 from hooked.game.rules import moves
 from hooked.game.rules.history import History
 from hooked.game.rules.progress import Game, Progress, TrialStep
+from hooked.game.statements import execute
 from hooked.game.tables import Table, table_of
 
 PREVIEW_PREFIX = "preview."
 _TRIALS_KEPT_IN_A_PREVIEW = 4
 
-_SEAT = (
-    'p.id, p.experiment_id, e.revision, p.nickname, p.turn, p.progress, p.history, p."condition", p.score, '
-)
-_FROM = "p.n_trials, p.flag FROM {table} p JOIN experiments_experiment e ON e.id = p.experiment_id"
+_SEAT = """
+    p.id, p.experiment_id, (SELECT revision FROM experiments_experiment WHERE id = p.experiment_id),
+    p.nickname, p.turn, p.progress, p.history, p."condition", p.score, p.n_trials, p.flag
+"""
 _READ_PLAYER = f"""
-    SELECT t.rt_s, t.flag, t.hidden, t.interrupted, {_SEAT} {_FROM.format(table="game_player")}
+    SELECT t.rt_s, t.flag, t.hidden, t.interrupted, {_SEAT} FROM game_player p
     LEFT JOIN game_trial t ON t.player_id = p.id AND t."key" = p.id * {STEPS_PER_PLAYER} + p.open_serial
     WHERE p.token_hash = %s
 """
-_READ_PREVIEW = f"SELECT p.last_trials, {_SEAT} {_FROM.format(table='game_preview')} WHERE p.token_hash = %s"
+_READ_PREVIEW = f"SELECT p.last_trials, {_SEAT} FROM game_preview p WHERE p.token_hash = %s"
 _WRITE_SEAT = """
     UPDATE {table} SET turn = turn + 1, progress = %s, history = %s, open_serial = %s, score = %s,
     n_trials = %s, flag = %s, seen_at = %s WHERE id = %s AND turn = %s
@@ -141,7 +142,7 @@ def sit_down(token: str) -> Sitting | None:
     """The game that this token belongs to."""
     is_preview = token.startswith(PREVIEW_PREFIX)
     with connections["default"].cursor() as cursor:
-        cursor.execute(_READ_PREVIEW if is_preview else _READ_PLAYER, [hash_token(token)])
+        execute(cursor, _READ_PREVIEW if is_preview else _READ_PLAYER, [hash_token(token)])
         row = cursor.fetchone()
     if row is None:
         return None
@@ -190,6 +191,6 @@ def _values(trial: Trial, fields: Sequence[Field[Any, Any]]) -> list[Any]:
 
 def _execute(statement: str, values: Sequence[Any]) -> None:
     with connections["default"].cursor() as cursor:
-        cursor.execute(statement, values)
+        execute(cursor, statement, values)
         if cursor.rowcount != 1:
             raise OvertakenError

@@ -20,6 +20,7 @@ from hooked.game.models import Knowledge
 from hooked.game.rules.deck import Deck, Excerpt, SongFacts
 from hooked.game.rules.setup import Setup
 from hooked.game.rules.tastes import Tastes
+from hooked.game.statements import execute
 
 KNOWLEDGE_LIFETIME_S = 10
 _LONGEST_WAIT_S = 0.5
@@ -124,7 +125,7 @@ def _laid_anew(experiment_id: int, revision: int, today: datetime.date, old: Tab
 def table_named(slug: str) -> Table | None:
     """Every newcomer needs this thrice, and building the query would cost more than running it."""
     with connection.cursor() as cursor:
-        cursor.execute("SELECT id, revision FROM experiments_experiment WHERE slug = %s", [slug])
+        execute(cursor, "SELECT id, revision FROM experiments_experiment WHERE slug = %s", [slug])
         found = cursor.fetchone()
     return table_of(*found) if found else None
 

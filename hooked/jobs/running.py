@@ -6,6 +6,8 @@ the earlier one match no row.
 
 import datetime
 import logging
+from collections.abc import Callable
+from contextvars import ContextVar
 from time import monotonic
 
 from django.db import InterfaceError, OperationalError
@@ -22,6 +24,7 @@ MAX_ATTEMPTS = 3
 SECONDS_BETWEEN_REPORTS = 0.5
 
 logger = logging.getLogger(__name__)
+_afterwards: ContextVar[list[Callable[[], object]]] = ContextVar("afterwards")
 
 
 def claim() -> Job | None:
@@ -42,12 +45,19 @@ def held(job_id: int, attempt: int) -> JobQuerySet:
     return Job.objects.filter(pk=job_id, attempts=attempt, state=Job.State.RUNNING)
 
 
+def afterwards(step: Callable[[], object]) -> None:
+    """Do this once the running job's outcome is stored. Until then, it may have to run again."""
+    _afterwards.get().append(step)
+
+
 def run(job_id: int, attempt: int) -> None:
     """Call a claimed job's function, and store its progress and outcome."""
     mine = held(job_id, attempt)
     if not (job := mine.first()):
         return
     reported_at = 0.0
+    steps: list[Callable[[], object]] = []
+    _afterwards.set(steps)
 
     def report(label: str, done: int, total: int | None) -> None:
         nonlocal reported_at
@@ -70,6 +80,8 @@ def run(job_id: int, attempt: int) -> None:
         _fail(
             mine, f"A fault in Hooked stopped this job ({type(error).__name__}). The server's log has more."
         )
+    for step in steps:
+        step()
 
 
 def release(jobs: JobQuerySet) -> None:

@@ -13,6 +13,7 @@ from typing import Any
 
 from a2wsgi.wsgi import build_environ
 from django.conf import settings
+from django.db import connection
 
 from hooked.game.api.base import LARGEST_BODY_BYTES
 from hooked.operations.flushing import Flusher, commit_without_waiting
@@ -25,7 +26,9 @@ from hooked.operations.rates import is_joining
 from hooked.operations.shortcuts import Messages, Shortcuts
 from hooked.operations.streams import Streams, noting
 
-ANSWER_THREADS, FILE_THREADS, STAFF_THREADS = 2, 4, 6
+# SQLite has one writer at a time. With PostgreSQL a thread mostly waits, for replies and for the disk.
+ANSWER_THREADS = frozendict(sqlite=2, postgresql=6)
+FILE_THREADS, STAFF_THREADS = 4, 6
 BODY_TIMEOUT_S = 60
 # The view checks who is sending, and the size, before it reads any of the file.
 UPLOADS = "/admin/experiments/experiment/uploads/"
@@ -41,7 +44,8 @@ class RefusedError(Exception):
 class Gate:
     def __init__(self, django: Any) -> None:
         self._django, self._shortcuts = django, Shortcuts()
-        self._answers, self._files = Lane(ANSWER_THREADS, commit_without_waiting), Lane(FILE_THREADS)
+        self._answers = Lane(ANSWER_THREADS[connection.vendor], commit_without_waiting)
+        self._files = Lane(FILE_THREADS)
         self._staff, self._flusher = Streams(django, STAFF_THREADS), Flusher()
 
     async def __call__(self, scope: Scope, receive: Any, send: Any) -> None:

@@ -60,9 +60,14 @@ def update_totals(batch_trials: int = BATCH_TRIALS) -> bool:
     return _count_trials(batch_trials) | _count_predictions(batch_trials)
 
 
+def _is_empty(waiting: QuerySet[Any]) -> bool:
+    """`exists` drops the order, and PostgreSQL may then search the whole table instead of the index."""
+    return waiting.values_list("pk").first() is None
+
+
 def _count_predictions(most: int) -> bool:
     waiting = Prediction.objects.filter(counted=False).order_by("pk")
-    if not waiting.exists():
+    if _is_empty(waiting):
         return False
     with transaction.atomic():
         predictions = list(_locked(waiting, _PREDICTION_FIELDS, skip_locked=True)[:most])
@@ -73,7 +78,7 @@ def _count_predictions(most: int) -> bool:
 
 def _count_trials(batch_trials: int) -> bool:
     waiting = Trial.objects.filter(UNCOUNTED).order_by("pk")
-    if not waiting.exists():
+    if _is_empty(waiting):
         return False
     # SQLite has no locks on rows, and its one lock stops all play. So there, only the writing takes it.
     with transaction.atomic() if connection.features.has_select_for_update else nullcontext():
@@ -91,12 +96,6 @@ def _count_trials(batch_trials: int) -> bool:
             _apply(changes)
     Total.objects.filter(measure="recent", key__lt=str(int(time.time()) - RECENT_S)).delete()
     return len(trials) == batch_trials
-
-
-def count_all() -> None:
-    """Bring the totals up to date, as after storing many trials at once."""
-    while update_totals(10 * BATCH_TRIALS):
-        pass
 
 
 @receiver(pre_delete, sender=Player)

@@ -16,6 +16,7 @@ from hooked.experiments.import_command import summarise
 from hooked.experiments.models import Experiment
 from hooked.experiments.operations import add_songs
 from hooked.jobs.models import Job
+from hooked.jobs.running import afterwards
 lazy from hooked.catalogue.importing import import_entries, in_catalogue
 lazy from hooked.catalogue.playlists import among, read_playlist
 
@@ -47,6 +48,7 @@ def import_upload(
     experiment_id: int, batch: str, names: dict[str, str], licence_id: int | None
 ) -> dict[str, object]:
     """Import a batch, whose `names` are the paths that the files had on the sender's computer."""
+    afterwards(lambda: _discard(batch))
     files = [(name, fetch(stored_name(batch, int(place), name))) for place, name in names.items()]
 
     def as_sent(error: Exception) -> str:
@@ -64,9 +66,7 @@ def import_upload(
             add_songs(experiment.slug, imported.songs)
         summary = summarise(imported, experiment)
     except InputError as error:
-        _discard(batch)
         raise InputError(as_sent(error)) from None
-    _discard(batch)
     _discard_abandoned()
     return {"summary": summary, "failed": [as_sent(error) for error in missing + imported.failed]}
 

@@ -6,7 +6,8 @@ import os
 lazy from django.apps import apps
 
 lazy from hooked import home
-lazy from hooked.experiments.operations import add_songs, preview_url, set_parameters
+lazy from hooked.experiments.operations import add_songs, preview_url
+lazy from tests.hooked.arranging import set_parameters
 lazy from tests.hooked.catalogue.songs import RATE, ROOM_S, SECTION_S, make_song, melody
 
 _numbers = itertools.count(1)

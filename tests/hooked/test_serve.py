@@ -1,5 +1,6 @@
 import json
 import socket
+import time
 from contextlib import ExitStack
 from urllib.request import Request, urlopen
 
@@ -8,7 +9,7 @@ import pytest
 from analysis.files.errors import InputError
 from hooked.game.models import Trial
 from hooked.jobs.models import Job
-from hooked.serve import serving
+from hooked.serve import _in_background, serving
 from tests.hooked.game.players import open_experiment
 from tests.servers import eventually, listens, url_of_test_database
 
@@ -49,3 +50,10 @@ def test_one_command_is_a_whole_site_and_leaves_nothing_behind_when_killed(monke
         stalled.close()
         site.kill()
         eventually(lambda: not listens(port))
+
+
+def test_background_work_with_nothing_to_do_is_not_begun_again():
+    calls = []
+    with _in_background(calls.append):
+        time.sleep(0.05)
+    assert len(calls) == 1

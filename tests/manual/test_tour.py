@@ -1,4 +1,4 @@
-"""Follows docs/tour.md, with the installation in $HOOKED_BIN or else the one that runs the tests."""
+"""Follows the tour and the other pages' examples, with the installation in $HOOKED_BIN or else this one."""
 
 import json
 import os
@@ -41,6 +41,7 @@ def test_the_tour(tmp_path):
     env = environment(home, PATH=f"{BIN}{os.pathsep}{os.environ['PATH']}")
     (_, demo), *blocks = re.findall(r"```(\w+)\n(.*?)```", TOUR.read_text(), re.DOTALL)
     script = "".join(code if kind == "sh" else f"python -c {shlex.quote(code)}\n" for kind, code in blocks)
+    script += shlex.join(["python", "-P", str(Path(__file__).with_name("topics.py")), str(TOUR.parent)])
 
     options = {"env": env, "cwd": tmp_path, "text": True}
     with subprocess.Popen([*demo.split(), "--port", str(port)], stdout=subprocess.PIPE, **options) as server:

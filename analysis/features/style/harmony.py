@@ -179,7 +179,7 @@ TONALITY = (
            lambda t: abs(_mode(key_strengths(t)))),
     Family("Key strength", "correlation", "How well the major or minor key on a note fits",
            lambda t: key_strengths(t).reshape(2, 12).max(axis=0), parts=NOTES),
-    Family("Section key", "0 to 1",
+    Family("Section key", "−1 to 1",
            "Each section's key: whether it leaves the track's, how clear, and how major",
            _section_keys, {"sections": SPREAD}, ("modulation", "clarity", "mode")),
     Family("Tonal centroid", "−1 to 1", "Where the harmony lies on the circles of fifths and thirds",

@@ -6,6 +6,7 @@ the whole round, with what their `SONG_SYNC` view sent in its `json_data`.
 """
 
 import json
+import math
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -68,7 +69,7 @@ def read_muscle(folder: Folder) -> pd.DataFrame:
                 rows.append(
                     row | answers | {"song": songs.get(section or 0), "answered_at": result.get("created_at")}
                 )
-        except (AttributeError, KeyError, TypeError, ValueError) as error:
+        except (AttributeError, KeyError, OverflowError, RecursionError, TypeError, ValueError) as error:
             raise InputError(f"{path}, result {key}: this is not as MUSCLE writes it ({error!r})") from None
     if not rows:
         raise InputError(f"{path}: it has no answers of the Hooked rules, to `recognize` or in `SONG_SYNC`")
@@ -87,11 +88,17 @@ def _fixture(path: Folder) -> dict[int, Fields]:
     if len(text) > MAX_BYTES:
         raise InputError(f"{path}: a fixture may be at most {MAX_BYTES >> 30} GB")
     try:
-        return {int(entry["pk"]): dict(entry["fields"]) for entry in json.loads(text)}
+        return {_key(entry["pk"]): dict(entry["fields"]) for entry in json.loads(text)}
     except json.JSONDecodeError as error:
         raise InputError(f"{path}, line {error.lineno}: this is not JSON ({error.msg})") from None
-    except KeyError, RecursionError, TypeError, ValueError:
+    except KeyError, OverflowError, RecursionError, TypeError, ValueError:
         raise InputError(f"{path}: this is not a Django fixture, a list with `pk` and `fields`") from None
+
+
+def _key(value: Any) -> int:
+    if not 0 <= (key := int(value)) < 2**63:
+        raise ValueError("a key is out of range")
+    return key
 
 
 def _verifications(results: dict[int, Fields]) -> dict[int, Fields]:
@@ -116,6 +123,8 @@ def _details(result: Fields) -> Fields:
 
 
 def _seconds(value: Any) -> float | None:
+    if value is not None and not math.isfinite(float(value)):
+        raise ValueError("a time is not a finite number")
     return None if value is None else float(value)
 
 

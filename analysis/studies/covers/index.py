@@ -12,7 +12,7 @@ from analysis.features.progression import RATE
 from analysis.files.display import Block, Displayed
 from analysis.files.errors import InputError
 from analysis.studies.covers.duplicates import kind_of
-from analysis.studies.covers.search import Collection
+from analysis.studies.covers.search import Collection, nearest_way
 from analysis.studies.covers.signature import Signature
 lazy from analysis.studies.covers.plot import Picture, draw_alignment
 lazy from analysis.studies.covers.store import read_index
@@ -76,7 +76,7 @@ class CoverIndex[Name: Hashable](Displayed):
         """
         resemblance = self._collection.resemblance(query)
         distances = 2 - resemblance.max(axis=1).clip(max=1).astype(float)
-        semitones, same = (resemblance.argmax(axis=1) + 5) % 12 - 5, np.full(len(self), "", object)
+        semitones, same = nearest_way(resemblance.argmax(axis=1)), np.full(len(self), "", object)
         if alignments is None:
             usual = max(FEWEST_ALIGNMENTS, ALIGNMENTS_PER_ROOT * len(self) ** 0.5)
             alignments = round(

@@ -13,7 +13,7 @@ from analysis.studies.covers.index import CoverIndex
 from analysis.studies.covers.signature import Signature
 from analysis.studies.covers.store import place_of, read_index, unused_name
 
-COLUMNS = ["query", "song", "rank", "distance", "semitones", "same", "file"]
+COLUMNS = ["query", "song", "rank", "distance", "semitones", "same", "file", "query_file"]
 LONGEST_NAME_BYTES = 200
 
 
@@ -43,6 +43,10 @@ def query_files(
             stem = name.encode()[-LONGEST_NAME_BYTES:].decode(errors="ignore")
             index.draw(signature, nearest["song"], label=f"Query: {name}").save(plots / f"{stem}.png")
         shown = ranked[:top]
-        files = [entries[song].file.encode(errors="replace").decode() for song in shown["song"]]
-        tables.append(shown.assign(query=name, rank=shown.index + 1, file=files)[COLUMNS].round(4))
+        own, *files = (
+            path.encode(errors="replace").decode()
+            for path in (str(place_of(file)), *(entries[song].file for song in shown["song"]))
+        )
+        shown = shown.assign(query=name, rank=shown.index + 1, file=files, query_file=own)
+        tables.append(shown[COLUMNS].round(4))
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=COLUMNS), batch.failed

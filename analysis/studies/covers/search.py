@@ -4,12 +4,18 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from analysis.features.alignment import Match, align
 from analysis.features.bigrams import transposed
 from analysis.features.progression import Floats, as_floats
 from analysis.files.threads import one_thread
 from analysis.studies.covers.signature import Searchable
+
+
+def nearest_way[Keys: (int, NDArray[np.intp])](keys: Keys) -> Keys:
+    """Transpositions of 0 to 11 semitones, as -5 to 6."""
+    return (keys + 5) % 12 - 5
 
 
 class Found(NamedTuple):
@@ -42,5 +48,5 @@ class Collection:
                 song, key = divmod(cell, 12)
                 match = align(keys[key], as_floats(self.songs[song].progression))
                 if song not in found or match.distance < found[song].match.distance:
-                    found[song] = Found((key + 5) % 12 - 5, match)
+                    found[song] = Found(nearest_way(key), match)
         return found

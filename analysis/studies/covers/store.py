@@ -7,16 +7,18 @@ batches name one song, the later holds.
 import json
 import secrets
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
-from zipfile import BadZipFile
 
 import numpy as np
+lazy from filelock import FileLock, Timeout
 
 from analysis.audio.decode import find_audio
 from analysis.files.cache import content_key
+from analysis.files.damage import DAMAGE
 from analysis.files.errors import InputError
 from analysis.files.output import whole_file
 from analysis.files.parallel import Workers, map_files
@@ -76,9 +78,20 @@ def add_to_index(folder: Path, paths: Iterable[Path], *, workers: Workers = Work
     """Add audio files, or those in folders. A file that has changed or moved keeps its song's name."""
     files = list(dict.fromkeys(map(place_of, find_audio(paths))))
     start_index(folder)
+    try:
+        with FileLock(folder / ".lock", blocking=False):
+            return _add(folder, files, workers)
+    except Timeout:
+        raise InputError(f"{folder}: another command is adding to this index; wait until it ends") from None
+
+
+def _add(folder: Path, files: Sequence[Path], workers: Workers) -> Indexed:
     entries, result = _read_entries(folder), Indexed()
     by_file = {entry.file: song for song, entry in entries.items()}
-    gone = {entry.key: song for song, entry in entries.items() if not Path(entry.file).exists()}
+    gone = defaultdict(list)
+    for name, entry in entries.items():
+        if not Path(entry.file).exists():
+            gone[entry.key].append(name)
     moved, new, taken = {}, {}, {song.casefold() for song in entries}
     for file in track(files, "Reading files"):
         try:
@@ -86,8 +99,9 @@ def add_to_index(folder: Path, paths: Iterable[Path], *, workers: Workers = Work
         except InputError as error:
             result.failed.append(error)
             continue
-        if song is None and key in gone:
-            song = gone.pop(key)
+        if song is None and gone[key]:
+            song = min(gone[key], key=lambda name: Path(entries[name].file).name != file.name)
+            gone[key].remove(song)
             entries[song] = moved[song] = entries[song]._replace(file=str(file))
         if song is not None and entries[song].key == key:
             result.known += 1
@@ -160,5 +174,5 @@ def _read_batch(path: Path) -> list[tuple[str, Entry]]:
             signatures = map(Signature, batch["fingerprint"], progressions, strict=True)
             entries = map(Entry, batch["path"].tolist(), batch["key"].tolist(), signatures, strict=True)
             return list(zip(batch["song"].tolist(), entries, strict=True))
-    except BadZipFile, EOFError, KeyError, TypeError, ValueError:
+    except DAMAGE:
         raise InputError(f"{path}: this part of the index is damaged; delete it and index again") from None

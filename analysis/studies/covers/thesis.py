@@ -71,8 +71,12 @@ class Pitches:
 
     @cached_property
     def tonic(self) -> int:
-        """Of the major key, or the relative major: the diatonic scale that best fits the mean chroma."""
-        return int(np.argmax([np.roll(WHITE_KEYS, key) @ self.chroma.sum(axis=0) for key in range(12)]))
+        return major_tonic(self.chroma.sum(axis=0))
+
+
+def major_tonic(profile: ArrayLike) -> int:
+    """Of the major key, or the relative major: the diatonic scale that best fits twelve pitch classes."""
+    return int(np.argmax([np.roll(WHITE_KEYS, key) @ profile for key in range(12)]))
 
 
 def thumbnails(sections: Sequence[Part]) -> list[tuple[float, float]]:

@@ -30,10 +30,11 @@ def read_works(path: Path) -> list[Version]:
         return _read_list(path)
     if first_list := next(path.rglob("list1.list"), None):
         return _read_covers80(first_list.parent)
-    files = find_audio([path])
-    return [
-        Version(file, None if file.parent == path else str(file.parent.relative_to(path))) for file in files
-    ]
+    works = {file: file.parent.relative_to(path).parts for file in find_audio([path])}
+    # A folder that only wraps the works' folders is no work.
+    while all(works.values()) and len({parts[0] for parts in works.values()}) == 1 < len(set(works.values())):
+        works = {file: parts[1:] for file, parts in works.items()}
+    return [Version(file, parts[0] if parts else None) for file, parts in works.items()]
 
 
 def _read_list(path: Path) -> list[Version]:

@@ -13,6 +13,7 @@ from analysis.features.measurements import FILE as CORPUS_FILE
 from analysis.features.measurements import Measurements
 from analysis.features.names import FEATURES, RHYTHM_FEATURES
 from analysis.files.display import Block, Displayed
+from analysis.files.cells import fold
 from analysis.files.errors import BatchError, InputError
 from analysis.files.parallel import Workers, map_files
 from analysis.files.sections import read_sections
@@ -97,6 +98,8 @@ def rank_sections(features: pd.DataFrame, model: str | PathLike[str]) -> pd.Data
 
 
 def _rank(features: pd.DataFrame, ranker: Ranker, source: str) -> pd.DataFrame:
+    lacking = {fold(name): name for name in ranker.scoring.means.index if name not in features}
+    features = features.rename(columns=lambda name: lacking.get(fold(str(name)), name))
     require_columns(features, ["song", "section", *ranker.scoring.means.index], source)
     for line in features.index[features["song"].isna()][:1]:
         raise InputError(f"{source}, line {line}, column song: is empty")

@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from analysis.files.errors import InputError
+from analysis.files.header import NUMBER
 from analysis.files.sections import read_sections
 from analysis.files.study import PREDICTIONS, SECTIONS, TRIALS
 from analysis.files.tables import Column, read_table
@@ -13,7 +14,6 @@ from analysis.studies.responses import Responses, read_responses, require_column
 
 FEATURES_FILE = "features.csv"
 KEYS = [Column("song"), Column("section", required=True, filled=True)]
-NUMBER = r"[-+−]?[\d.,]+([eE][-+]?\d+)?"
 
 
 @dataclass(frozen=True)

@@ -80,7 +80,7 @@ def study_hooks(
     planted: Mapping[str, float] | None = None,
 ) -> Findings:
     """The same on a study folder's tables. Without `features`, `sections` points to the audio."""
-    study = Study(Responses(trials, players), sections, features, predictions)
+    study = Study(Responses.of(trials, players), sections, features, predictions)
     return _investigate(study, settings, workers, planted)
 
 

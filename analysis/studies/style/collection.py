@@ -25,17 +25,19 @@ UNREADABLE = "cannot be read"
 NOBODY = re.compile(r"\W*(various( artists)?|va|unknown( artist)?|no artist)\W*")
 NO_ALBUM = re.compile(r"|\W*(unknown( album)?|no album|non-album( tracks)?|n/a|na)\W*")
 # The discs and editions of an album share its production, so they must not be on both sides of a split.
+_EDITION = r"(edition|deluxe|remaster(ed)?|reissue|bonus|expanded)"
 EDITION = re.compile(
-    r"[\s,:-]*([(\[][^()\[\]]*\b(dis[ck]|cd|edition|deluxe|remaster(ed)?|bonus|expanded)\d*\b[^()\[\]]*[)\]]"
-    r"|\b(dis[ck]|cd) ?\d+$)"
+    rf"[\s,:-]*[(\[][^()\[\]]*\b(dis[ck]|cd|{_EDITION})\d*\b[^()\[\]]*[)\]]"
+    r"|[\s,:-]*\b(dis[ck]|cd) ?(\d+|one|two|three|four|i{1,3})\b.*"
+    rf"|(:|,| [-–]) ((?!: |, | [-–] ).)*\b{_EDITION}\b.*"
 )
 GUEST_ARTIST = re.compile(r"\S[\s(\[]+(feat\.?|ft\.?|featuring|vs\.?|versus) \S")
 GUEST_IN_TITLE = re.compile(r"[(\[](feat\.?|ft\.?|featuring) \S|\S (feat\.|ft\.|featuring) \S")
 JOINED = re.compile(r" (?:&|\+|and|with|x|×|meets) |, | ?[;/] ?")
 DJ_MIX = re.compile(r"\b(dj[ -]?(mix|set|kicks)|mixed by|continuous mix|essential mix|mega ?mix)\b")
 VERSION = re.compile(
-    r"\s*(?:[(\[]|\s[-–]\s)[^(\[]*\b(remix|rmx|mix|live|edit|version|remaster(ed)?|acoustic|instrumental|demo"
-    r"|dub|reprise|rework|unplugged)\b.*"
+    r"\s*(?:[(\[]|\s[-–]\s)(?:(?!\s[-–]\s)[^(\[])*"
+    r"\b(remix|rmx|mix|live|edit|version|remaster(ed)?|acoustic|instrumental|demo|dub|reprise|rework|unplugged)\b.*"
 )
 
 
@@ -56,7 +58,7 @@ def read_collection(path: Path, aliases: Path | None = None) -> tuple[pd.DataFra
     tracks["artist"] = _usual_spelling(names, names.map(plain))
     albums = tracks["album"].map(plain).str.replace(EDITION, "", regex=True)
     tracks["album"] = _usual_spelling(tracks["album"], albums).mask(albums.str.fullmatch(NO_ALBUM), "")
-    artists = set(tracks["artist"].map(plain))
+    artists = set(tracks["artist"].map(plain)) | known.keys()
     vouched = {plain(artist) for artist in known.values()}
     for row, each in tracks.iterrows():
         leave_out(tracks, row, *_objection(each, artists, vouched))

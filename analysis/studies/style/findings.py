@@ -79,7 +79,7 @@ class StyleFindings(Displayed):
         if not (alone := self.tracks.loc[~found.by_album, "artist"].nunique()):
             return []
         return [
-            f"Fewer than two albums are known for {alone} of the {len(found.artists)} artists, who are "
+            f"Fewer than two albums were drawn for {alone} of the {len(found.artists)} artists, who are "
             "therefore split by track. That inflates accuracy: the tracks of an album share instruments, "
             "mixing and mastering, so the classifier can recognise the production instead of the style."
         ]
@@ -117,6 +117,10 @@ def investigate(
     with stage("Identifying artists"):
         found = identify(tracks, values, dictionary["facet"], repeats=repeats, seed=seed)
     scaled, scores = in_collection_units(values), standardise(values, np.ones(len(values), bool))
+    # That an artist's files are mono would else be all that describes them.
+    stereo = (dictionary["facet"] == "stereo").to_numpy()
+    is_mono = ~values[:, (dictionary["family"] == "Panning").to_numpy()].any(axis=1)
+    scaled[np.ix_(is_mono, stereo)] = np.nan
     rankings, selection = [], []
     for label, artist in enumerate(track(found.artists, "Ranking features")):
         own = found.classes == label

@@ -90,7 +90,7 @@ def _add_steady(part: Part, table: pd.DataFrame, steady: pd.DataFrame, n_tracks:
     count, top = int(table["characteristic"].sum()), table[table["descriptive"]]
     part.text(
         f"Of the {len(top)} steadiest features, {count or 'none'} also discriminate{'s' * (count <= 1)}.",
-        "" if top["steady_beyond_chance"].mean() > 0.5 else "As many random tracks can be as steady.",
+        "" if top["steady_beyond_chance"].any() else "As many random tracks can be as steady.",
         "These stay most nearly the same from track to track:",
     )
     part.items(

@@ -8,7 +8,7 @@ from analysis.report.figures import forest, short
 from analysis.report.page import Page, Part, counted, estimate, listed, number
 from analysis.studies.style.dataset import NOT_DRAWN
 from analysis.studies.style.figures import MEASURE_NAMES, TrackMap, draw_coherence, draw_map, draw_selection
-from analysis.studies.style.findings import TOP, StyleFindings
+from analysis.studies.style.findings import MOST_OTHERS, TOP, StyleFindings
 from analysis.studies.style.identification import ALL, SEEN_ALBUMS, SHUFFLED, UNSEEN_ALBUMS
 from analysis.studies.style.portraits import add_portrait
 from analysis.studies.style.settings import StyleSettings
@@ -145,7 +145,8 @@ def _add_discrimination(part: Part, findings: StyleFindings) -> None:
     table = chosen.pivot_table("f1", "artist", "measure", sort=False)
     table = table.rename(columns={NO_SELECTION: "No selection", **MEASURE_NAMES})
     part.text(
-        "A feature is discriminative if it tells one artist from all the rest. Four measures rank the",
+        "A feature is discriminative if it tells one artist from the rest, for whom up to",
+        f"{MOST_OTHERS} of their tracks stand. Four measures rank the",
         "features on the training tracks, and F1 says how well the best few then find the artist among the",
         "others: 1 is without a miss or a false alarm. The mean F1 is",
         f"{table['Information gain'].mean():.2f} with the {THESIS_SIZE} features of most information gain,",
@@ -160,7 +161,7 @@ def _add_discrimination(part: Part, findings: StyleFindings) -> None:
         table.rename_axis("Artist").reset_index(), f"With the best {THESIS_SIZE} features, and with all"
     )
     part.note(
-        f"Each artist's page draws on the {TOP} features of most information gain over all the tracks. One",
+        f"Each artist's page draws on the {TOP} features of most information gain, with none held out. One",
         f"is apart beyond chance if it gains more than any feature did in {SHUFFLES} shuffles of the",
         "artists. That does not tell style from production: an artist with one album stands out by",
         "whatever marks that album.",
@@ -173,7 +174,7 @@ def _add_coherence(part: Part, findings: StyleFindings) -> None:
         "share it. Its spread is measured against the whole collection's, so a feature that is constant",
         f"for everyone describes no one. Each page draws on the {TOP} with the least SD. A characteristic",
         "feature is both descriptive and discriminative. One is steady beyond chance if it is steadier than",
-        f"the feature of its rank in each of {SHUFFLES} random sets of as many tracks.",
+        f"every feature in each of {SHUFFLES} random sets of as many tracks.",
     )
     if (coherence := findings.coherence).empty:
         part.text("The test against random features needs an artist with two albums, or five artists.")

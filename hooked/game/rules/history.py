@@ -25,10 +25,6 @@ class History:
         place, found = self._find(song_id)
         return int(self.records["hearings"][place]) if found else 0
 
-    def last_section(self, song_id: int) -> int:
-        """Of a song that has been heard."""
-        return int(self.records["section"][self._find(song_id)[0]])
-
     def hear(
         self, song_id: int, section_id: int, *, lap: int = 0, known: int = 0, sounded: bool = True
     ) -> None:

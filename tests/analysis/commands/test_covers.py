@@ -4,11 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from filelock import FileLock
 
 from analysis import CoverIndex
 from analysis.studies.covers import store
 from analysis.studies.covers.scoring import SYSTEMS
 from analysis.studies.covers.signature import Signature
+from analysis.studies.covers.works import read_works
 from hooked.cli import main
 from tests.analysis.audio.signals import write_audio
 from tests.analysis.studies.covers.music import AUDIO_RATE, sound
@@ -40,6 +42,7 @@ def test_a_re_encoded_transposed_and_slowed_copy_finds_its_original(here):
     assert covers("query", "index", "slow.mp3", "--out", "found.csv", "--plots", "plots").exit_code == 0
     table = pd.read_csv("found.csv", dtype=str, keep_default_na=False)
     assert table.loc[0, ["query", "song", "rank", "semitones"]].tolist() == ["slow", "Zoë $^$ 歌", "1", "-2"]
+    assert set(table["query_file"]) == {str(here / "slow.mp3")}
     assert set(table["song"][1:]) == {"007", "NA"}
     assert (here / "plots/slow.png").read_bytes().startswith(b"\x89PNG")
     assert CoverIndex.open("index").query("slow.mp3")["song"].tolist() == table["song"].tolist()
@@ -56,6 +59,31 @@ def test_moved_and_changed_files_keep_their_names_and_a_namesake_is_numbered(her
     assert entries["NA"].file == str(here / "songs/again.flac")
     assert entries["007 (2)"].file == str(here / "songs/007.mp3")
     assert len(entries["007"].signature.progression) == 15
+
+
+def test_identical_files_keep_their_own_names_when_their_folder_moves(here):
+    shutil.copy("songs/NA.flac", "songs/twin.flac")
+    covers("index", "songs", "--out", "own")
+    (here / "songs").rename("moved")
+    assert "added: 0. Already there: 4." in covers("index", "moved", "--out", "own").stderr
+    assert all(
+        each.file == str(here / f"moved/{song}.flac") for song, each in store.read_index(here / "own").items()
+    )
+
+
+def test_only_one_command_adds_to_an_index_at_a_time(here):
+    with FileLock("index/.lock"):
+        assert "another command is adding" in covers("index", "slow.mp3", "--out", "index").stderr
+    assert covers("index", "slow.mp3", "--out", "index").exit_code == 0
+
+
+@pytest.mark.parametrize("wrapper", ["", "all/"])
+def test_a_work_is_a_folder_with_all_that_is_below_it(tmp_path, wrapper):
+    for name in ("Fever/Lee/a.mp3", "Fever/b.mp3", "Hey/c.mp3", "x.mp3"):
+        (tmp_path / wrapper / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / wrapper / name).touch()
+    works = {version.file.stem: version.work for version in read_works(tmp_path)}
+    assert works == {"a": "Fever", "b": "Fever", "c": "Hey", "x": None}
 
 
 def test_an_interrupted_index_can_be_searched_and_finished(here, monkeypatch):

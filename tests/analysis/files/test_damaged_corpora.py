@@ -1,5 +1,9 @@
-"""Whatever happens to an annotation, a transcription or chroma, it gives sound values or a message."""
+"""Whatever happens to a file that we parse, it gives sound values or a message, in little time and memory."""
 
+import gzip
+import json
+import time
+import tracemalloc
 from contextlib import suppress
 from io import BytesIO
 from itertools import pairwise
@@ -17,13 +21,20 @@ from analysis.files.annotations import in_order, read_annotations
 from analysis.files.chroma import read_chroma
 from analysis.files.errors import InputError
 from analysis.files.notes import read_tracks
+from analysis.files.trials import read_trials
+from hooked.catalogue.playlists import read_playlist
+from tests.analysis.files import layouts
 
+MOST_CPU_S, MOST_BYTES = 10, 300_000_000
+TRIALS = layouts.made_up_trials(1, 1)
+FIXTURES = layouts.muscle_fixtures(TRIALS)
 FRAMES = np.random.default_rng(0).integers(9, size=(3, 12), dtype=np.uint8)
 INSERTS = [
     *(bytes([byte]) for byte in b'\0\xff\x7f\x80\n\t,;-.0"(#'),
     b"e99",
     b"e-320",
     b"nan",
+    b"9" * 400,
     b"\xff" * 200,
 ]
 
@@ -64,7 +75,28 @@ def check_chroma(path):
     assert frame_rate is None or 0 < frame_rate < np.inf
 
 
+def check_trials(path):
+    if path.name == "results.json":
+        for name in ("sessions.json", "sections.json"):
+            path.with_name(name).write_text(json.dumps(FIXTURES[name]))
+    trials = read_trials(path)
+    assert trials["rt_s"].between(0, np.inf, inclusive="left").all()
+    assert trials["response"].isin(["yes", "no", "timeout"]).all()
+
+
+def check_playlist(path):
+    entries, _ = read_playlist(path, path.with_name)
+    assert all(0 <= span.start_s < np.inf for entry in entries for span in entry.spans)
+
+
+MUSCLE = saved(lambda file: layouts.write_muscle(FIXTURES, file))
 SAMPLES = {
+    "results.json": (check_trials, json.dumps(FIXTURES["results.json"]).encode()),
+    "muscle.zip": (check_trials, MUSCLE),
+    "gzipped.zip": (check_trials, gzip.compress(MUSCLE, mtime=0)),
+    "hooked on music.csv": (check_trials, saved(lambda file: layouts.write_hooked_on_music(TRIALS, file))),
+    "playlist.csv": (check_playlist, b"file,song,start_s,end_s,year\na.mp3,a,1,20,1999\na.mp3,a,20,,1999\n"),
+    "muscle playlist.csv": (check_playlist, b"Artist,Title,12.5,30,a.mp3,0,1\nOther,Song,0,30,b.mp3,0,2\n"),
     "audacity.txt": (check_annotations, b"0.0\t10.5\tverse\n10.5\t20\tchorus\n"),
     "salami.txt": (check_annotations, b"0.0\tA, a, Verse, (voice\n4.5\tb\n10.5\tB, chorus, | C |\n20\tEnd"),
     "sections.csv": (
@@ -97,10 +129,26 @@ def test_a_damaged_file_is_read_soundly_or_refused(tmp_path, name):
         for at, length, insert in edits:
             content[at : at + length] = insert
         path.write_bytes(content)
+        began_s = time.process_time()
         with suppress(InputError):
             check(path)
+        assert time.process_time() - began_s < MOST_CPU_S
+        assert tracemalloc.get_traced_memory()[1] < MOST_BYTES
 
-    after()
+    tracemalloc.start()
+    try:
+        after()
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [('"pk": 1,', f'"pk": {"9" * 31},'), ("501", "1e999"), (": 15}", ": 1e999}")]
+)
+def test_a_number_beyond_any_range_in_muscles_export_is_refused(tmp_path, old, new):
+    (path := tmp_path / "results.json").write_text(json.dumps(FIXTURES[path.name]).replace(old, new))
+    with pytest.raises(InputError, match=r"MUSCLE writes it|not a Django fixture"):
+        check_trials(path)
 
 
 @pytest.mark.parametrize("length", [200, 1_000_000])

@@ -4,6 +4,8 @@ from typing import get_type_hints
 import pandas as pd
 
 import analysis
+from analysis.audio.structure import Structure
+from analysis.features.measurements import Measurements
 from analysis.files.display import Displayed
 from analysis.models.graph import Graph
 from tests.analysis.models.studies import small_fit
@@ -38,5 +40,5 @@ def test_a_graph_shows_each_edge_once():
 def test_every_result_that_the_package_returns_has_a_summary():
     functions = [each for name in analysis.__all__ if not isinstance(each := getattr(analysis, name), type)]
     results = [get_type_hints(function)["return"] for function in functions]
-    for result in filter(dataclasses.is_dataclass, results):
+    for result in filter(dataclasses.is_dataclass, [*results, Structure, Measurements]):
         assert issubclass(result, Displayed) and result.__repr__ is Displayed.__repr__, result

@@ -1,4 +1,4 @@
-"""Comparing a fit with what lme4, lmerTest, prcomp and varimax gave for the same table."""
+"""Comparing a fit with what lme4, lmerTest, prcomp, varimax and FSelector gave for the same table."""
 
 import json
 from pathlib import Path
@@ -9,6 +9,7 @@ from pytest import approx
 
 from analysis.models.components import fit_components
 from analysis.models.mixed import fit_lmm, select_lmm
+from analysis.models.ranking import rank_features
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -16,6 +17,14 @@ FIXTURES = Path(__file__).parent / "fixtures"
 def load(path):
     case = json.loads(path.read_text())
     return case, pd.read_csv(path.with_name(case["data"]))
+
+
+def check_ranking(path):
+    case, data = load(path)
+    table = rank_features(data, case["target"])
+    assert table["n_bins"].to_dict() == case["n_bins"]
+    for measure, scores in case["scores"].items():
+        assert table[measure.replace(".", "_")].to_dict() == approx(scores, abs=1e-10, rel=0)
 
 
 def check_mixed_model(path):

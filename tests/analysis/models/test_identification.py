@@ -80,8 +80,20 @@ def test_descriptive_features_tell_albums_apart_worse_than_random_ones():
     assert len(few) == 6 and (few["accuracy"] < few["random_accuracy"] - 0.1).all()
 
 
+def test_descriptive_noise_does_no_worse_than_random_noise():
+    losses = []
+    for seed in range(4):
+        rng = np.random.default_rng(seed)
+        values = rng.normal(size=(25, 1000)) * rng.lognormal(0, 1, 1000)
+        losses.append(
+            against_random_sets(values, np.arange(25) // 5, rng).eval("accuracy - random_accuracy").mean()
+        )
+    assert abs(np.mean(losses)) < 0.03
+
+
 def test_a_few_rows_are_steady_beyond_chance_only_where_that_was_planted():
     values, own = noise(500), ALONE < 5
-    assert steady_beyond_chance(values, own, np.random.default_rng(0)).mean() < 0.2
+    assert steady_beyond_chance(values, own, np.random.default_rng(0)).sum() <= 1
     values[own, :20] /= 100
-    assert steady_beyond_chance(values, own, np.random.default_rng(0))[:20].all()
+    steady = steady_beyond_chance(values, own, np.random.default_rng(0))
+    assert steady[:20].all() and steady[20:].sum() <= 1

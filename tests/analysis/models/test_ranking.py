@@ -4,15 +4,7 @@ import pytest
 
 import analysis
 from analysis.models.ranking import MEASURES
-from tests.analysis.models.r_answers import FIXTURES, load
-
-
-def check_ranking(path):
-    case, data = load(path)
-    table = analysis.rank_features(data, case["target"])
-    assert table["n_bins"].to_dict() == case["n_bins"]
-    for measure, scores in case["scores"].items():
-        assert table[measure.replace(".", "_")].to_dict() == pytest.approx(scores, abs=1e-10, rel=0)
+from tests.analysis.models.r_answers import FIXTURES, check_ranking
 
 
 @pytest.mark.parametrize("name", ["many_classes", "one_vs_rest"])

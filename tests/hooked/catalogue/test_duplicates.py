@@ -37,3 +37,16 @@ def test_signatures_of_an_earlier_version_are_made_again(tmp_path):
     bring(write_wav(tmp_path / "a.wav", sound(0)))
     Harmony.objects.update(version=0, fingerprint=b"", progression=b"")
     assert len(bring(write_wav(tmp_path / "b.wav", sound(0) / 2)).duplicates) == 1
+
+
+def test_an_interrupted_import_reports_its_pairs_when_it_is_finished(tmp_path, monkeypatch):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    for number in (1, 2):
+        write_wav(tmp_path / f"songs/{number}.wav", sound(0) / number)
+    with monkeypatch.context() as patch:
+        patch.setattr("hooked.catalogue.duplicates.find_duplicates", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            bring(tmp_path / "songs")
+    assert [len(bring(tmp_path / "songs").duplicates) for _ in range(2)] == [1, 0]

@@ -6,8 +6,9 @@ from django.db.models import Sum
 from analysis.files.errors import InputError
 from hooked.demo.planting import true_log_drifts
 from hooked.demo.simulation import simulate
-from hooked.experiments.operations import add_songs, create, set_parameters
+from hooked.experiments.operations import add_songs, create
 from hooked.game.models import Player, Prediction, Trial
+from tests.hooked.arranging import set_parameters
 from tests.hooked.catalogue.songs import make_song
 
 

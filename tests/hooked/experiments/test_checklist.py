@@ -5,7 +5,8 @@ from django.utils import timezone
 
 from hooked.catalogue.models import Licence
 from hooked.experiments.checklist import checklist
-from hooked.experiments.operations import add_songs, set_parameters
+from hooked.experiments.operations import add_songs
+from tests.hooked.arranging import set_parameters
 from tests.hooked.catalogue.songs import make_song
 
 pytestmark = pytest.mark.django_db

@@ -3,9 +3,10 @@ import pytest
 from analysis.files.errors import InputError
 from hooked.experiments.design import design_of
 from hooked.experiments.models import Experiment, Translation
-from hooked.experiments.operations import add_songs, clone, set_parameters, set_status
+from hooked.experiments.operations import add_songs, clone, set_status
 from hooked.experiments.presets import PRESETS, create_from_preset
 from hooked.jobs.models import Job
+from tests.hooked.arranging import set_parameters
 from tests.hooked.catalogue.songs import make_song
 
 pytestmark = pytest.mark.django_db

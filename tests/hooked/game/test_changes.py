@@ -6,8 +6,9 @@ import pytest
 from django.utils import timezone
 
 from hooked.catalogue.models import Licence
-from hooked.experiments.operations import add_songs, set_parameters, set_status
+from hooked.experiments.operations import add_songs, set_status
 from hooked.game.models import Trial
+from tests.hooked.arranging import set_parameters
 from tests.hooked.catalogue.songs import make_song
 from tests.hooked.game.players import Phone, open_experiment
 

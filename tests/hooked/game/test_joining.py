@@ -2,8 +2,8 @@ import pytest
 from django.test import Client
 
 from hooked.experiments.models import Consent
-from hooked.experiments.operations import set_parameters
 from hooked.game.models import Player, Trial
+from tests.hooked.arranging import set_parameters
 from tests.hooked.game.players import Phone, ask_to_join, open_experiment
 
 pytestmark = pytest.mark.django_db

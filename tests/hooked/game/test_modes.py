@@ -2,11 +2,12 @@ from collections import Counter
 
 import pytest
 
-from hooked.experiments.operations import add_songs, set_parameters
+from hooked.experiments.operations import add_songs
 from hooked.experiments.presets import create_from_preset
 from hooked.game import tables
 from hooked.game.learning import learn
 from hooked.game.models import Answer, Knowledge, Trial
+from tests.hooked.arranging import set_parameters
 from tests.hooked.catalogue.songs import make_song
 from tests.hooked.game.players import Phone, ask_to_join, open_experiment
 

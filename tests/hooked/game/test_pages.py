@@ -1,7 +1,8 @@
 import pytest
 
-from hooked.experiments.operations import add_songs, set_parameters
+from hooked.experiments.operations import add_songs
 from hooked.game.pages import ink_on
+from tests.hooked.arranging import set_parameters
 from tests.hooked.catalogue.songs import make_song
 
 

@@ -9,7 +9,7 @@ from django.test import Client
 from hooked.game.sittings import hash_token
 from hooked.live import feeds
 from hooked.live.routing import websocket_application
-from hooked.research.totals import count_all
+from tests.hooked.arranging import count_all
 from tests.hooked.research.played import make_researcher, make_study, play
 
 pytestmark = pytest.mark.django_db(transaction=True)

@@ -28,7 +28,7 @@ def test_play_and_administration_through_nginx(env, tmp_path):
     with servers.Site(env) as site, servers.nginx(tmp_path, port, site), browser:
         page = browser.get(f"{url}/play/{SLUG}/?participant_id={PARTICIPANT}")
         assert page.ok
-        assert "max-age" in page.headers["Strict-Transport-Security"]
+        assert page.headers["Strict-Transport-Security"] == "max-age=15552000"
         assert browser.get(f"{url}/readyz").json() == {"database": "ok", "disk": "ok"}
         plain = browser.get(f"http://localhost:{site.port}/admin/", allow_redirects=False)
         assert plain.headers["Location"].startswith("https://")

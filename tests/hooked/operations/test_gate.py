@@ -5,6 +5,7 @@ import threading
 from contextlib import nullcontext
 
 import pytest
+from django.db import connection
 
 from hooked.operations import gate, lanes, streams
 from hooked.operations.gate import Gate
@@ -65,7 +66,9 @@ def test_overload_refuses_newcomers_first_then_what_waited_too_long_and_recovers
         yield from echo(environ, start_response)
 
     async def story(site):
-        busy = [asyncio.create_task(ask(site, *ANSWER)) for _ in range(gate.ANSWER_THREADS)]
+        busy = [
+            asyncio.create_task(ask(site, *ANSWER)) for _ in range(gate.ANSWER_THREADS[connection.vendor])
+        ]
         while len(begun) < len(busy):
             await asyncio.sleep(0.01)
         assert (await ask(site, *ANSWER))[0] == 503

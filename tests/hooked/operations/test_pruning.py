@@ -1,6 +1,7 @@
-from hooked.experiments.operations import set_parameters, settle
+from hooked.experiments.operations import settle
 from hooked.jobs.running import run_waiting
 from hooked.operations.pruning import prune_clips
+from tests.hooked.arranging import set_parameters
 from tests.hooked.game.players import Phone, open_experiment
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from hooked.research.downloads import MOST_AT_ONCE
 from hooked.research.models import Token
-from hooked.research.totals import count_all
+from tests.hooked.arranging import count_all
 from tests.hooked.research.played import make_researcher, make_study, play, rows
 
 STUDIES = "/api/research/experiments"

@@ -1,14 +1,15 @@
 import subprocess
 from functools import partial
+from types import SimpleNamespace
 
 import psutil
 import pytest
 from django.contrib.auth.models import AnonymousUser
 
 from hooked.research import downloads
-from hooked.research.aside import made_aside
+from hooked.research.aside import giving_way, made_aside
 from hooked.research.selection import Selection
-from hooked.research.totals import count_all
+from tests.hooked.arranging import count_all
 from tests.hooked.game.players import Phone, open_experiment
 from tests.servers import url_of_test_database
 
@@ -43,3 +44,14 @@ def test_the_process_ends_with_the_download():
 def test_a_failure_breaks_the_download_off():
     with pytest.raises(subprocess.CalledProcessError):
         list(made_aside(partial(map, bytes, [1, -1])))
+
+
+@pytest.mark.parametrize(("share", "pause_s"), [(0.1, 0), (0.65, 0.15)])
+def test_an_export_pauses_only_while_the_web_process_is_busy(monkeypatch, share, pause_s):
+    pauses = []
+    clock = SimpleNamespace(
+        monotonic=pauses.__len__, process_time=lambda: share * len(pauses), sleep=pauses.append
+    )
+    monkeypatch.setattr("hooked.research.aside.time", clock)
+    assert list(giving_way(iter([b"a", b"b"]))) == [b"a", b"b"]
+    assert pauses == pytest.approx([0, pause_s])

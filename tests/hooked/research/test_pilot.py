@@ -3,9 +3,10 @@
 import pytest
 
 from analysis.studies.pilot.study import analyse_pilot
-from hooked.experiments.operations import add_songs, set_parameters
+from hooked.experiments.operations import add_songs
 from hooked.experiments.presets import create_from_preset
 from hooked.research.export import export_study
+from tests.hooked.arranging import set_parameters
 from tests.hooked.catalogue.songs import make_song
 from tests.hooked.game.conftest import clock  # noqa: F401
 from tests.hooked.game.players import Phone

@@ -10,13 +10,8 @@ from hooked.game.models import UNCOUNTED, Trial
 from hooked.research import totals as totals_module
 from hooked.research.models import Total
 from hooked.research.overview import overview
-from hooked.research.totals import (
-    count_all,
-    plays_per_song,
-    trials_per_experiment,
-    trials_per_section,
-    update_totals,
-)
+from hooked.research.totals import plays_per_song, trials_per_experiment, trials_per_section, update_totals
+from tests.hooked.arranging import count_all
 from tests.hooked.research.played import NOON, make_study, play
 
 

@@ -2,7 +2,8 @@ import pytest
 from django.contrib.admin.models import LogEntry
 
 from hooked.game.models import Player, Trial
-from hooked.research.totals import count_all, trials_per_experiment
+from hooked.research.totals import trials_per_experiment
+from tests.hooked.arranging import count_all
 from tests.hooked.game.players import Phone, open_experiment
 from tests.hooked.research.played import make_researcher
 from tests.hooked.staff.forms import url

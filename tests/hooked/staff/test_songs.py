@@ -7,7 +7,7 @@ from analysis.files.tables import Column, read_table
 from hooked.catalogue.masters import local_path
 from hooked.catalogue.models import Licence, Section, Song
 from hooked.game.models import Trial
-from hooked.research.totals import count_all
+from tests.hooked.arranging import count_all
 from tests.hooked.catalogue.songs import make_song
 from tests.hooked.game.players import Phone, open_experiment
 from tests.hooked.staff.forms import url

@@ -52,6 +52,20 @@ def test_good_files_are_imported_and_bad_ones_listed_by_their_own_names(admin_cl
     assert default_storage.listdir("uploads") == ([], [])
 
 
+def test_a_job_that_dies_at_its_very_end_still_has_its_files(admin_client, monkeypatch):
+    def die():
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr("hooked.staff.upload_job._discard_abandoned", die)
+        with pytest.raises(KeyboardInterrupt):
+            upload(admin_client, {"a.wav": SOUND})
+    Job.objects.update(state=Job.State.WAITING)
+    run_waiting()
+    assert Job.objects.get(function__endswith="import_upload").result["failed"] == []
+    assert default_storage.listdir("uploads") == ([], [])
+
+
 def test_the_page_reports_songs_that_seem_the_same(admin_client):
     page = upload(admin_client, {"<i>.wav": wav_bytes(melody(12)), "b.wav": wav_bytes(melody(12, level=0.1))})
     assert "“b” (b) seems to be the same recording as “&lt;i&gt;” (i)." in page.text

@@ -32,6 +32,12 @@ def test_only_the_shortlist_is_aligned(index):
     assert table.loc[table["distance"] <= 1, "song"].tolist() == ["0003"]
 
 
+def test_a_large_index_aligns_few_songs_and_still_finds_a_version():
+    songs = {seed: song(seed, 120) for seed in range(400)}
+    table = CoverIndex.from_chroma(songs, RATE).query(version(songs[123], semitones=4, tempo=0.9))
+    assert table["song"][0] == 123 and (table["distance"] <= 1).sum() <= 200
+
+
 @pytest.mark.parametrize(
     ("chroma", "cause"),
     [

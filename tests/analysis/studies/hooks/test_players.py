@@ -9,7 +9,7 @@ from analysis.models.simulated_study import simulate_study
 from analysis.studies.hooks import reliability
 from analysis.studies.hooks.intuition import relate_predictions
 from analysis.studies.hooks.listeners import describe_members
-from analysis.studies.responses import read_responses
+from analysis.studies.responses import Responses, read_responses
 from tests.analysis.studies.hooks.simulation import write_study
 
 TRIALS = pd.DataFrame({"player": ["a", "b"], "section": "s", "response": "no", "rt_s": 2.0, "verified": None})
@@ -57,3 +57,9 @@ def test_simulated_players_are_named_from_the_column_or_the_package(tmp_path):
     write_study(tmp_path, {"trials": TRIALS})
     (tmp_path / "datapackage.json").write_text('{"hooked": {"simulated": true}}')
     assert read_responses(tmp_path).simulation_notice().startswith("Simulated players")
+
+
+def test_a_flag_given_from_python_reaches_the_trials():
+    players = pd.DataFrame({"player": ["a", "b"], "flag": ["", "script"]})
+    responses = Responses.of(pd.DataFrame({"player": ["a", "b", "b"]}), players)
+    assert responses.trials["flag"].notna().tolist() == [False, True, True]

@@ -53,6 +53,19 @@ def test_aliases_spellings_and_editions_are_merged(tmp_path):
     assert tracks["album"].tolist() == ["Post"] * 3 + [""] * 5
 
 
+def test_every_usual_name_of_an_edition_is_the_album(tmp_path):
+    notes = " - Deluxe Edition", ": Deluxe Edition", " - 2009 Remaster", " Disc One", ", Disc 1 of 2"
+    albums = ["Post", "Post", *(f"Post{note}" for note in (*notes, " CD2: Rarities", " (Reissue)"))]
+    others = ["Post - Two", "Discovery", "Deluxe", "Disco 2000"]
+    tracks = read(tmp_path, [("Björk", album, "t") for album in albums + others])
+    assert tracks["album"].tolist() == ["Post"] * len(albums) + others
+
+
+def test_an_alias_hides_no_collaboration(tmp_path):
+    tracks = read(tmp_path, [("AFX", "", "a"), ("AFX & Luke Vibert", "", "b")], "AFX,Aphex Twin")
+    assert tracks["left_out"].tolist() == ["", "collaboration"]
+
+
 @pytest.mark.parametrize(
     ("rows", "message"), [("a,b\nb,a", "in a circle"), ("a,b\nA,c", "line 3: A is already")]
 )
@@ -84,6 +97,7 @@ def test_a_note_on_the_version_is_no_part_of_a_title():
         "Live Hands",
     ]
     assert list(map(work_title, titles)) == ["hands"] * 3 + ["hands (part 2)", "live hands"]
+    assert work_title("Oxygene - Part 1 - 2015 Remaster") == "oxygene - part 1"
 
 
 def test_the_draw_is_five_albums_of_five_or_as_near_as_there_are():

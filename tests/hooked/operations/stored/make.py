@@ -31,7 +31,7 @@ lazy from hooked.game.models import Player
 lazy from hooked.game.sittings import hash_token
 lazy from hooked.operations.backups import back_up
 lazy from hooked.research.export import export_study
-lazy from hooked.research.totals import count_all
+lazy from tests.hooked.arranging import count_all
 lazy from tests.hooked.catalogue.songs import make_song
 lazy from tests.hooked.game.players import Phone, open_experiment
 
