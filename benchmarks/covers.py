@@ -46,7 +46,8 @@ def accuracy(options: argparse.Namespace) -> None:
     trained = {f"song {song}" for song in training_songs(options.data)}
     tasks = {"real": (real_task(songs, works), [])}
     tasks |= {f"seed-{s}": (synthetic_task(songs, works, s), ["--synthetic", s]) for s in options.seeds}
-    described, rows = {}, []
+    described, rows, everyone = {}, [], tasks["real"][0]
+    whole = CoverIndex.from_chroma(dict(enumerate(everyone.chromas)), FRAME_RATE)
     for name, (task, arguments) in tasks.items():
         places = [n for n, query in enumerate(task.queries) if task.works[query] not in trained]
         queries = [task.queries[place] for place in places]
@@ -67,6 +68,14 @@ def accuracy(options: argparse.Namespace) -> None:
             scores = scoring.retrieval_scores(matrix, task.works, queries)
             assert np.isclose(scores["map"], retrieval_scores(matrix, task.works, queries)["map"])
             rows.append({"kind": kind, "task": name, "system": system, "queries": len(queries)} | scores)
+        if name != "real":
+            distances = [
+                whole.query(task.chromas[query]).sort_values("song")["distance"] for query in queries
+            ]
+            works_of = [*everyone.works, *(task.works[query] for query in queries)]
+            padded = np.pad(distances, ((0, 0), (0, len(queries))), constant_values=np.inf)
+            scores = scoring.retrieval_scores(padded, works_of, list(range(len(whole), len(works_of))))
+            rows.append(rows[-1] | {"system": f"default, among all {len(whole)}"} | scores)
     table, measures = pd.DataFrame(rows), list(scores)
     by_task = table.pivot_table("map", "system", ["task", "queries"], sort=False)
     print("MAP", by_task.round(3).to_string(), sep="\n")

@@ -32,14 +32,17 @@ class Layout:
     written_by_r: bool = False
 
 
+def size_of(path: Source) -> int:
+    return path.root.getinfo(path.at).file_size if isinstance(path, zipfile.Path) else path.stat().st_size
+
+
 def open_text(path: Source) -> IO[str]:
     return path.open("r", encoding="utf-8-sig", newline="")
 
 
 def _head(path: Source) -> dict[str, list[list[str]]]:
     """The first rows, as each separator would split them."""
-    size = path.root.getinfo(path.at).file_size if isinstance(path, zipfile.Path) else path.stat().st_size
-    if size > MAX_BYTES:
+    if size_of(path) > MAX_BYTES:
         raise InputError(f"{path}: a table may be at most {MAX_BYTES >> 30} GB")
     with open_text(path) as file:
         text = file.read(HEAD_CHARACTERS)

@@ -1,6 +1,5 @@
 """Reading trials in any of three layouts: the study folder's, MUSCLE's export, or Hooked on Music's table."""
 
-import gzip
 import io
 import zipfile
 import zlib
@@ -75,8 +74,8 @@ def _archive(path: Path) -> zipfile.ZipFile:
     if not gzipped:
         return zipfile.ZipFile(path)
     # MUSCLE's command `exportblock` gzips its ZIP, and still calls it .zip.
-    with gzip.open(path) as unpacked:
-        archive = zipfile.ZipFile(io.BytesIO(unpacked.read(muscle.MAX_BYTES)))
+    unpacked = zlib.decompressobj(wbits=31).decompress(path.read_bytes(), muscle.MAX_BYTES)
+    archive = zipfile.ZipFile(io.BytesIO(unpacked))
     archive.filename = str(path)
     return archive
 

@@ -11,7 +11,7 @@ from scipy.special import entr
 
 from analysis.models.columns import is_constant
 from analysis.models.discrimination import SHUFFLES
-from analysis.models.identification import Mask, fit_and_predict, standardise
+from analysis.models.identification import Mask, standardise
 from analysis.models.ranking import Codes, Floats
 
 DISPERSIONS = ("sd", "iqr", "entropy")
@@ -72,17 +72,20 @@ def against_random_sets(scaled: Floats, members: Codes, rng: np.random.Generator
     """The thesis's test: features that describe a group should tell its members apart worse than any others.
 
     `members` codes each row's album, or artist. The rows are `measure, n_features, accuracy` and the mean
-    `random_accuracy` of ten sets. As in the thesis, the SVM is tested on the rows that it was trained on.
+    `random_accuracy` of ten sets. The thesis tests its SVM on the training rows, which on z-scores it
+    simply remembers. Here each row is left out in turn, which a least-squares SVM does in one step.
     """
-    table, everything = dispersions(scaled), np.ones(len(scaled), bool)
+    table, targets = dispersions(scaled), np.eye(members.max() + 1)[members]
     # Unscaled, steady features would do badly for their small numbers alone, whatever they told.
-    scores = standardise(scaled, everything)
+    scores = standardise(scaled, np.ones(len(scaled), bool))
 
     def accuracy(columns: Codes) -> float:
         chosen = scores[:, columns]
         lengths = np.vecdot(chosen, chosen)
         kernel = np.exp((2 * chosen @ chosen.T - lengths - lengths[:, None]) / len(columns))
-        return float(np.mean(fit_and_predict(kernel, members, everything, everything, cost=1) == members))
+        inverse = np.linalg.inv(kernel + np.eye(len(kernel)))
+        left_out = targets - inverse @ targets / inverse.diagonal()[:, None]
+        return float(np.mean(left_out.argmax(axis=1) == members))
 
     orders, rows = {measure: steadiest(table, measure) for measure in DISPERSIONS}, []
     for size in (size for size in SIZES if size < len(orders["sd"])):

@@ -59,14 +59,12 @@ def standardise(values: Floats, training: Mask) -> Floats:
     return np.asarray(np.where(np.isnan(scores), 0, scores).clip(-LARGEST_Z, LARGEST_Z))
 
 
-def fit_and_predict(
-    kernel: Floats, classes: Codes, training: Mask, tested: Mask, *, cost: float = COST
-) -> Codes:
+def fit_and_predict(kernel: Floats, classes: Codes, training: Mask, tested: Mask) -> Codes:
     """A hinge-loss SVM's classes for the tested rows, given the kernel between all rows."""
     # On such small problems, scikit-learn's checks take longer than the fit.
     with config_context(assume_finite=True, skip_parameter_validation=True):
         weights: dict[Any, float] = dict(enumerate(training.sum() / np.bincount(classes[training]).clip(1)))
-        machine = SVC(kernel="precomputed", C=cost, class_weight=weights)
+        machine = SVC(kernel="precomputed", C=COST, class_weight=weights)
         machine.fit(kernel[np.ix_(training, training)], classes[training])
         return np.asarray(machine.predict(kernel[np.ix_(tested, training)]))
 

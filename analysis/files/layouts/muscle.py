@@ -7,14 +7,13 @@ the whole round, with what their `SONG_SYNC` view sent in its `json_data`.
 
 import json
 import math
-import zipfile
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from analysis.files.cells import fold
 from analysis.files.errors import InputError
+from analysis.files.header import Source, size_of
 from analysis.files.study import RESPONSES
 
 MARK = "results.json"
@@ -25,7 +24,6 @@ MUTE_S = 4.0
 SONG_SYNC_RESPONSES = frozendict(recognized="yes", not_recognized="no", time_passed="timeout")
 
 type Fields = dict[str, Any]
-type Folder = Path | zipfile.Path
 
 DTYPES = frozendict(
     trial="Int64",
@@ -44,7 +42,7 @@ DTYPES = frozendict(
 )
 
 
-def read_muscle(folder: Folder) -> pd.DataFrame:
+def read_muscle(folder: Source) -> pd.DataFrame:
     """The export's trials, under the study folder's column names. Ids are MUSCLE's own."""
     players = {
         key: session.get("participant", "") for key, session in _fixture(folder / "sessions.json").items()
@@ -79,16 +77,14 @@ def read_muscle(folder: Folder) -> pd.DataFrame:
     return trials.astype(dict.fromkeys(["player", "song", "section", "response", "continuation"], "category"))
 
 
-def _fixture(path: Folder) -> dict[int, Fields]:
+def _fixture(path: Source) -> dict[int, Fields]:
     """Each object's fields, by its primary key."""
     if not path.is_file():
         raise InputError(f"{path}: no such file in this MUSCLE export")
-    with path.open("rb") as file:
-        text = file.read(MAX_BYTES + 1)
-    if len(text) > MAX_BYTES:
+    if size_of(path) > MAX_BYTES:
         raise InputError(f"{path}: a fixture may be at most {MAX_BYTES >> 30} GB")
     try:
-        return {_key(entry["pk"]): dict(entry["fields"]) for entry in json.loads(text)}
+        return {_key(entry["pk"]): dict(entry["fields"]) for entry in json.loads(path.read_bytes())}
     except json.JSONDecodeError as error:
         raise InputError(f"{path}, line {error.lineno}: this is not JSON ({error.msg})") from None
     except KeyError, OverflowError, RecursionError, TypeError, ValueError:

@@ -18,6 +18,8 @@ type Kind = Literal["recording", "work"]
 
 ALIGNMENTS = 8  # for each song
 RECORDING_LIKENESS, RECORDING_LEAD = 0.8, 0.5
+# A progression is relative to its own mean, so an excerpt's is less like its song's than a copy's is.
+EXCERPT_LIKENESS, EXCERPT_SHARE = 0.65, 0.5
 WORK_LEAD = 2.5
 # Many songs share half a minute of chords.
 SHORTEST_RECORDING_S, SHORTEST_WORK_S = 10, 45
@@ -35,8 +37,10 @@ def kind_of(match: Match, first: Searchable, second: Searchable) -> Kind | None:
 
     The score must lead chance even for the same recording, or any two drones would be one.
     """
-    lead, shorter_s = match.score - match.chance, min(len(first.progression), len(second.progression)) / RATE
-    if match.likeness >= RECORDING_LIKENESS and lead >= RECORDING_LEAD and shorter_s >= SHORTEST_RECORDING_S:
+    shorter_s, longer_s = sorted(len(song.progression) / RATE for song in (first, second))
+    lead = match.score - match.chance
+    least = EXCERPT_LIKENESS if shorter_s <= EXCERPT_SHARE * longer_s else RECORDING_LIKENESS
+    if match.likeness >= least and lead >= RECORDING_LEAD and shorter_s >= SHORTEST_RECORDING_S:
         return "recording"
     return "work" if lead >= WORK_LEAD and shorter_s >= SHORTEST_WORK_S else None
 

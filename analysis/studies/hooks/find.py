@@ -12,8 +12,8 @@ import pandas as pd
 from analysis.features.measurements import FILE as CORPUS_FILE
 from analysis.features.measurements import Measurements
 from analysis.features.names import FEATURES, RHYTHM_FEATURES
-from analysis.files.display import Block, Displayed
 from analysis.files.cells import fold
+from analysis.files.display import Block, Displayed
 from analysis.files.errors import BatchError, InputError
 from analysis.files.parallel import Workers, map_files
 from analysis.files.sections import read_sections

@@ -194,9 +194,7 @@ def _add_coherence(part: Part, findings: StyleFindings) -> None:
         "Telling the members of a group apart by its descriptive features. Lower is more descriptive.",
         alt=f"The difference from random features, in points: {listed(losses)}.",
     )
-    part.note(
-        "As in the thesis, this test chooses, trains and scores on the same tracks, so it is a kind one."
-    )
+    part.note("Each track is judged by a classifier that was trained on the group's others.")
 
 
 def _add_data(part: Part, findings: StyleFindings, collection: pd.DataFrame, settings: StyleSettings) -> None:

@@ -96,7 +96,7 @@ SAMPLES = {
     "gzipped.zip": (check_trials, gzip.compress(MUSCLE, mtime=0)),
     "hooked on music.csv": (check_trials, saved(lambda file: layouts.write_hooked_on_music(TRIALS, file))),
     "playlist.csv": (check_playlist, b"file,song,start_s,end_s,year\na.mp3,a,1,20,1999\na.mp3,a,20,,1999\n"),
-    "muscle playlist.csv": (check_playlist, b"Artist,Title,12.5,30,a.mp3,0,1\nOther,Song,0,30,b.mp3,0,2\n"),
+    "muscle playlist.csv": (check_playlist, b"Band,Tune,12.5,30,a.mp3,0,1\nOther,Air,0,30,b.mp3,0,2\n"),
     "audacity.txt": (check_annotations, b"0.0\t10.5\tverse\n10.5\t20\tchorus\n"),
     "salami.txt": (check_annotations, b"0.0\tA, a, Verse, (voice\n4.5\tb\n10.5\tB, chorus, | C |\n20\tEnd"),
     "sections.csv": (

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from analysis import CoverIndex, InputError
-from analysis.studies.covers.duplicates import find_duplicates
+from analysis.features.alignment import Match
+from analysis.studies.covers.duplicates import find_duplicates, kind_of
 from analysis.studies.covers.signature import Signature
 from tests.analysis.studies.covers.music import RATE, song, version
 
@@ -77,3 +78,9 @@ def test_duplicates_are_told_apart_as_recordings_and_works(index):
     pairs = [("0001", "copy", "recording"), ("0002", "cover", "work")]
     assert [pair[:3] for pair in find_duplicates(songs)] == pairs
     assert [pair[:3] for pair in find_duplicates(songs, new={"cover"})] == pairs[1:]
+
+
+def test_an_excerpt_need_be_less_alike_than_a_copy(index):
+    whole, match = index.signatures["0001"], Match(score=1.5, chance=0.3, likeness=0.7)
+    assert kind_of(match, whole, Signature.from_chroma(SONGS["0001"][100:250], RATE)) == "recording"
+    assert kind_of(match, whole, whole) is None

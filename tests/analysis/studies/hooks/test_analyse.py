@@ -71,6 +71,12 @@ def test_the_saved_model_ranks_new_songs_and_explains_itself(run):
     assert ranked.query("rank == 1")["why"].str.match(r"more \S*(bright|shrill|sharp)").all()
 
 
+def test_the_letter_case_of_features_changes_no_ranking(run):
+    features = TABLES["features"]
+    shouted = features.set_index(["song", "section"]).rename(columns=str.upper).reset_index()
+    pd.testing.assert_frame_equal(rank_sections(shouted, run[1]), rank_sections(features, run[1]))
+
+
 def test_a_model_of_other_features_refuses_audio(run, tmp_path):
     with pytest.raises(InputError, match="cannot measure from audio"):
         find_hooks([tmp_path], run[1])
