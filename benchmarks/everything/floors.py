@@ -2,9 +2,11 @@
 
 import csv
 import os
+import shutil
 import sqlite3
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 lazy import av
 lazy import mido
@@ -12,6 +14,7 @@ lazy import numpy as np
 lazy import pandas as pd
 lazy from scipy import fft
 
+lazy from analysis.files.output import sha256
 lazy from hooked.home import start
 
 WINDOW = 2048
@@ -51,9 +54,17 @@ def dump(database: Path) -> None:
         csv.writer(nowhere).writerows(sqlite3.connect(database).execute("SELECT * FROM game_trial"))
 
 
-def click() -> None:
-    """Import Click."""
-    import click  # noqa: F401
+def copy(home: Path) -> None:
+    """Start Django, and copy and hash the home's files."""
+    start()
+    with TemporaryDirectory() as scratch:
+        for file in filter(Path.is_file, shutil.copytree(home, Path(scratch, "copy")).rglob("*")):
+            sha256(file)
+
+
+def imports() -> None:
+    """Import what any fit needs."""
+    pd.Series(fft.rfft(np.zeros(2)))
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ lazy import pandas as pd
 
 import analysis
 from analysis.files.parallel import Workers
+from benchmarks.everything import floors
 from benchmarks.everything.inputs import Size
 from benchmarks.everything.results import Result
 from benchmarks.processes import run
@@ -76,6 +77,14 @@ class Given:
         songs = [chroma[::5] for chroma in self.chroma.values()]
         return lambda: [chroma @ chroma.T for chroma in songs]
 
+    def logarithms(self) -> Callable[[], object]:
+        """The mean logarithm of each share."""
+        shares = _shares(self)
+        return lambda: np.log(shares).mean(axis=0)
+
+    def notes(self) -> Callable[[], object]:
+        return partial(floors.notes, self.folder / "notes")
+
 
 def each(function: Callable[..., object], *arguments: object) -> Callable[[], object]:
     return lambda: list(map(function, *arguments, strict=True))
@@ -115,9 +124,9 @@ CASES: dict[str, tuple[str, Callable[[Given], Callable[[], object]]]] = {
         ),
     ),
     "CoverIndex": ("similarity", _covers),
-    "fit_dirichlet": ("similarity", lambda g: partial(analysis.fit_dirichlet, _shares(g))),
+    "fit_dirichlet": ("logarithms", lambda g: partial(analysis.fit_dirichlet, _shares(g))),
     "describe_transcriptions": (
-        "similarity",
+        "notes",
         lambda g: partial(
             analysis.describe_transcriptions, read_sections(g.folder / "sections.csv"), workers=ONE
         ),

@@ -8,6 +8,7 @@ from pathlib import Path
 lazy import numpy as np
 lazy import pandas as pd
 
+lazy from analysis.audio.decode import decode
 lazy from analysis.files.tables import write_table
 lazy from analysis.models.simulated_study import simulate_study
 lazy from benchmarks.hook_study import EFFECTS, features_of
@@ -15,8 +16,9 @@ lazy from hooked.demo.arrangement import arrange
 lazy from hooked.demo.songs import write_song
 lazy from hooked.demo.transcriptions import write_transcription
 lazy from hooked.demo.tunes import read_tunes
+lazy from tests.analysis.audio.signals import write_audio
 
-SEED = 2027
+SEED, RATE = 2027, 44_100
 SONGS_AN_ARTIST = 3
 LABELS = frozendict(solo="instrumental")
 
@@ -83,6 +85,9 @@ def write_music(folder: Path, n_songs: int) -> None:
     columns = ["song", "section", "file", "start_s", "label", "transcription"]
     write_table(pd.DataFrame(sections, columns=columns), folder / "sections.csv")
     write_table(pd.DataFrame(tracks), folder / "tracks.csv")
+    write_table(pd.DataFrame(tracks).rename(columns={"artist": "work"}), folder / "works.csv")
+    ninth = [decode(track["file"], rate=RATE).mean(axis=0) for track in tracks[::9]]
+    write_audio(folder / "long.flac", np.concatenate(ninth), RATE)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ Time is the median CPU of the whole application for one request, and memory is w
 import io
 import json
 import os
+import resource
 import shutil
 import statistics
 import sys
@@ -30,17 +31,25 @@ from benchmarks.filling import SLUG
 from benchmarks.processes import run
 from benchmarks.staff_pages import pages
 lazy from hooked.experiments.models import Experiment
+lazy from hooked.game.models import Trial
+lazy from hooked.research.downloads import LINKAGE, STUDY, TRIALS, TRIALS_WORTH_A_PROCESS
 lazy from hooked.research.models import Token
 
 BARE = "PUT /api/bare"
 PLAYERS = 6
 
 
+def cpu_s() -> float:
+    """A large download is made by a child process."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
 class Timed:
     """A client that notes each request's cost under its route."""
 
     def __init__(self) -> None:
-        self.client, self.times_s, self.peaks = Client(), defaultdict(list), defaultdict(int)
+        self.client, self.times_s, self.peaks = Client(), defaultdict(list), {}
         self.routes: set[str] = set()
 
     def __call__(
@@ -53,14 +62,14 @@ class Timed:
         name = f"{method} {name or path}"
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         tracemalloc.reset_peak()
-        held, began = tracemalloc.get_traced_memory()[0], time.process_time()
+        held, began = tracemalloc.get_traced_memory()[0], cpu_s()
         response = self.client.generic(method, address, json.dumps(body), "application/json", headers=headers)
         for _ in response if response.streaming else ():
             pass
         if tracemalloc.is_tracing():
-            self.peaks[name] = max(self.peaks[name], tracemalloc.get_traced_memory()[1] - held)
+            self.peaks[name] = max(self.peaks.get(name, 0), tracemalloc.get_traced_memory()[1] - held)
         else:
-            self.times_s[name].append(time.process_time() - began)
+            self.times_s[name].append(cpu_s() - began)
         if response.status_code >= 400:
             raise SystemExit(f"{name} gave {response.status_code}")
         return response.json() if response.get("Content-Type") == "application/json" else {}
@@ -90,9 +99,9 @@ def play(ask: Timed) -> None:
     ask("DELETE", "/api/me", token=token)
 
 
-def research(ask: Timed, token: str, *files: str) -> None:
-    for address in ("", *(f"/{SLUG}/{file}" for file in ("trials", "linkage.csv", *files))):
-        ask("GET", f"/api/research/experiments{address}", token=token)
+def download(ask: Timed, token: str) -> None:
+    for file in (STUDY, TRIALS, LINKAGE):
+        ask("GET", f"/api/research/experiments/{SLUG}/{file}", token=token)
 
 
 def routes_of(resolver: URLResolver, above: str = "") -> Iterator[str]:
@@ -115,17 +124,30 @@ def ask_everything() -> None:
     staff.client.force_login(token.user)
     staff_pages = {name: address for name, address in pages(staff.client) if "?" not in name}
     for player in range(PLAYERS):
-        if last := player == PLAYERS - 1:
-            ask("GET", "/api/schema/")
-            research(ask, token.secret, "trials.csv")
+        if player == PLAYERS - 1:
+            download(ask, token.secret)
             tracemalloc.start()
         play(ask)
-        ask("GET", "/")
-        research(ask, token.secret)
+        for address in (
+            "/",
+            "/api/schema/",
+            "/api/research/experiments",
+            f"/api/research/experiments/{SLUG}/trials",
+        ):
+            ask("GET", address, token=token.secret)
         for address in staff_pages.values():
             staff("GET", address)
-        if last:
-            ask("GET", "/api/schema/")
+    print(
+        "UNSEEN",
+        *sorted(set(routes_of(get_resolver())) - ask.routes - staff.routes),
+        sep="\n",
+        file=sys.stderr,
+    )
+    if Trial.objects.count() < TRIALS_WORTH_A_PROCESS:
+        download(ask, token.secret)
+    else:
+        child_bytes = 1024 * resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+        ask.peaks |= {name: child_bytes for name in ask.times_s if name.endswith((STUDY, TRIALS, LINKAGE))}
     if (
         missing := {route for route in routes_of(get_resolver()) if not route.startswith("admin/")}
         - ask.routes
@@ -136,7 +158,9 @@ def ask_everything() -> None:
     print(json.dumps([(name, cpu_s, peaks[name] / 1e6, "bare", bare_s) for name, cpu_s in times_s.items()]))
 
 
-def measure(folder: Path, _size: Size, _wanted: set[str]) -> Iterator[Result]:
+def measure(folder: Path, _size: Size, wanted: set[str]) -> Iterator[Result]:
+    if wanted:
+        return
     with TemporaryDirectory() as scratch:
         shutil.copytree(folder / "site", home := Path(scratch, "site"))
         yield from map(Result._make, json.loads(run(sys.executable, "-m", __name__, home=home).output))
