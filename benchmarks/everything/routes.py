@@ -16,7 +16,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 import django
 lazy from django.contrib.auth.models import User
@@ -30,12 +30,15 @@ from benchmarks.everything.results import Result
 from benchmarks.filling import SLUG
 from benchmarks.processes import run
 from benchmarks.staff_pages import pages
+lazy from hooked.catalogue.models import Section
 lazy from hooked.experiments.models import Experiment
 lazy from hooked.game.models import Trial
 lazy from hooked.research.downloads import LINKAGE, STUDY, TRIALS, TRIALS_WORTH_A_PROCESS
 lazy from hooked.research.models import Token
+lazy from hooked.staff.upload_job import new_batch
 
 BARE = "PUT /api/bare"
+FORM = "application/x-www-form-urlencoded"
 PLAYERS = 6
 
 
@@ -63,7 +66,10 @@ class Timed:
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         tracemalloc.reset_peak()
         held, began = tracemalloc.get_traced_memory()[0], cpu_s()
-        response = self.client.generic(method, address, json.dumps(body), "application/json", headers=headers)
+        sent = (
+            (urlencode(body), FORM) if path.startswith("/admin/") else (json.dumps(body), "application/json")
+        )
+        response = self.client.generic(method, address, *sent, headers=headers)
         for _ in response if response.streaming else ():
             pass
         if tracemalloc.is_tracing():
@@ -104,6 +110,18 @@ def download(ask: Timed, token: str) -> None:
         ask("GET", f"/api/research/experiments/{SLUG}/{file}", token=token)
 
 
+def administer(ask: Timed, experiment: Experiment) -> None:
+    """What no link leads to."""
+    section = Section.objects.current().filter(song__experiments=experiment).last()
+    own, songs = f"/admin/experiments/experiment/{experiment.pk}", "/admin/catalogue/song"
+    ask("GET", f"{songs}/masters/{section.master_id}/audition/?start_s=1")
+    ask("POST", f"{songs}/sections/{section.pk}/edit/", {"start_s": section.start_s, "label": "verse"})
+    ask("POST", f"{own}/preview/")
+    for status in ("paused", "open"):
+        ask("POST", f"{own}/status/", {"status": status})
+    ask("PUT", f"/admin/experiments/experiment/uploads/{new_batch()}/0?name=a.wav", {"a": "a" * 10**6})
+
+
 def routes_of(resolver: URLResolver, above: str = "") -> Iterator[str]:
     for pattern in resolver.url_patterns:
         route = URLResolver._join_route(above, str(pattern.pattern))
@@ -137,12 +155,7 @@ def ask_everything() -> None:
             ask("GET", address, token=token.secret)
         for address in staff_pages.values():
             staff("GET", address)
-    print(
-        "UNSEEN",
-        *sorted(set(routes_of(get_resolver())) - ask.routes - staff.routes),
-        sep="\n",
-        file=sys.stderr,
-    )
+        administer(staff, experiment)
     if Trial.objects.count() < TRIALS_WORTH_A_PROCESS:
         download(ask, token.secret)
     else:
