@@ -27,6 +27,9 @@ from tests.browser.site import running_chromium, running_site
 DEFAULTS = {"r_max_s": 15, "mute_s": 4, "v_max_s": 6}
 SLOW_NETWORK = {"offline": False, "latency": 150, "downloadThroughput": 200_000, "uploadThroughput": 93_750}
 AXE = Path(__file__).parent.parent / "node_modules/axe-core/axe.min.js"
+FETCH_AND_DROP = """async ([urls, times]) => {
+    for (let n = 0; n < times; n++) for (const url of urls) await (await fetch(url)).arrayBuffer();
+}"""
 missed = []
 
 
@@ -156,7 +159,11 @@ def endurance(site, song, rng, n=200):
     slug = site.experiment(r_max_s=15, mute_s=0.5, v_max_s=6, round_length=500, songs=24)
     given, memory, counts = [], [], dict.fromkeys(["dropped", "reloads", "double taps"], 0)
 
+    clips = []
+
     def unreliable(route):
+        if "/clips/" in route.request.url:
+            clips.append(route.request.url)
         if rng.random() > 0.15:
             return route.fallback()
         counts["dropped"] += 1
@@ -199,6 +206,10 @@ def endurance(site, song, rng, n=200):
                 print(f"{len(given)} of {n} trials", end="\r", file=sys.stderr)
                 if len(given) > n / 2 and len(given) % (n // 10) == 0:
                     memory.append(memory_mb(browser, phone))
+        # The tools that drive the browser keep every reply in the renderer, which a control shows.
+        phone.page.unroute_all()
+        phone.page.evaluate(FETCH_AND_DROP, [list(dict.fromkeys(reversed(clips)))[:2], 4 * (n // 10)])
+        kept_mb = memory_mb(browser, phone)[1] - memory[-1][1]
         phone.close()
 
     rows = site.export(slug)["trials"]
@@ -211,7 +222,12 @@ def endurance(site, song, rng, n=200):
     heap, resident = np.transpose(memory)
     # One trial's decoded clips take 6 MB, so a leak of them would add 500.
     figure = f"script heap {heap.round(1)} MB, renderer {resident.round()} MB"
-    report("Memory over the second half", figure, heap[-1] - heap[0] < 1 and resident[-1] - resident[0] < 25)
+    figure += f"; fetching as many clips and dropping them adds {kept_mb:.0f} MB"
+    report(
+        "Memory over the second half",
+        figure,
+        heap[-1] - heap[0] < 1 and resident[-1] - resident[0] < kept_mb + 15,
+    )
 
 
 def memory_mb(browser, phone):

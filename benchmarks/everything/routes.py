@@ -155,7 +155,11 @@ def ask_everything() -> None:
             ask("GET", address, token=token.secret)
         for address in staff_pages.values():
             staff("GET", address)
+    administer(staff, experiment)
+    tracemalloc.stop()
+    for _ in range(3):
         administer(staff, experiment)
+    tracemalloc.start()
     if Trial.objects.count() < TRIALS_WORTH_A_PROCESS:
         download(ask, token.secret)
     else:
