@@ -9,6 +9,7 @@ import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
+from functools import lru_cache
 from itertools import chain, groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -134,8 +135,9 @@ def read_chunks(path: Path, *, from_s: int = 0) -> Iterator[Chunk]:
     with open_audio(path) as container:
         channels = container.streams.audio[0].cctx.channels
         gain = _surround_gain(path) if channels > 2 else 1
+        as_floats = _Converter("mono" if channels == 1 else "stereo")
         for frame in _seconds(path, container, from_s):
-            samples = _as_floats(frame, "mono" if channels == 1 else "stereo")
+            samples = as_floats(frame)
             yield Chunk(samples if gain == 1 else samples * np.float32(gain), frame.rate)
 
 
@@ -144,21 +146,28 @@ def _surround_gain(path: Path) -> float:
 
     FFmpeg adds channels up, so the same sound on six channels would otherwise gain 7.7 dB and clip.
     """
-    apart, mixed = 0.0, 0.0
+    apart, mixed, as_is, as_stereo = 0.0, 0.0, _Converter(None), _Converter("stereo")
     with open_audio(path) as container:
         for frame in _seconds(path, container, 0):
-            apart += float(np.square(_as_floats(frame, None)).sum(axis=1).max())
-            mixed += float(np.square(_as_floats(frame, "stereo")).sum(axis=1).max())
+            apart += float(np.square(as_is(frame)).sum(axis=1).max())
+            mixed += float(np.square(as_stereo(frame)).sum(axis=1).max())
     return math.sqrt(apart / mixed) if mixed else 1.0
 
 
-def _as_floats(frame: av.AudioFrame, layout: str | None) -> Floats:
-    if frame.format.name != "fltp" or layout not in (None, frame.layout.name):
-        (frame,) = av.AudioResampler("fltp", layout).resample(frame)
-    samples = np.asarray(frame.to_ndarray(), np.float32)
-    if not np.abs(samples).max() <= LARGEST_SAMPLE:
-        samples = np.stack([_mended(channel) for channel in samples])
-    return samples
+class _Converter:
+    """From frames to floats. Each new resampler starts threads, and on busy cores waits long for them."""
+
+    def __init__(self, layout: str | None) -> None:
+        self._layout = layout
+        self._resampler_for = lru_cache(1)(lambda *_format: av.AudioResampler("fltp", layout))
+
+    def __call__(self, frame: av.AudioFrame) -> Floats:
+        if frame.format.name != "fltp" or self._layout not in (None, frame.layout.name):
+            (frame,) = self._resampler_for(*_format(frame)).resample(frame)
+        samples = np.asarray(frame.to_ndarray(), np.float32)
+        if not np.abs(samples).max() <= LARGEST_SAMPLE:
+            samples = np.stack([_mended(channel) for channel in samples])
+        return samples
 
 
 def _mended(channel: Floats) -> Floats:
