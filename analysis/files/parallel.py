@@ -4,15 +4,17 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-lazy import multiprocessing
-lazy from concurrent.futures import ProcessPoolExecutor, as_completed
-lazy from concurrent.futures.process import BrokenProcessPool
+lazy from concurrent.futures import as_completed
 
+lazy from loky import BrokenProcessPool, ProcessPoolExecutor
 lazy from threadpoolctl import threadpool_limits
 
 from analysis.files.errors import BatchError, InputError
 from analysis.files.progress import track
 lazy from analysis.files.cluster import map_on_cluster
+
+# The processes fill the cores already, so BLAS threads would only spin. And a long file is no leak.
+IN_WORKERS = frozendict(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", LOKY_MAX_MEMORY_LEAK_SIZE="1e15")
 
 
 @dataclass(frozen=True)
@@ -77,25 +79,18 @@ def _map_here[T, R](function: Callable[[T], R], items: Sequence[T]) -> Iterator[
 def _map_in_processes[T, R](
     function: Callable[[T], R], items: Sequence[T], jobs: int
 ) -> Iterator[tuple[int, R]]:
-    # Spawned workers see today's environment, and inherit no threads or database connections.
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), initializer=_use_one_thread)
+    # Its workers inherit no threads or database connections. The standard library's would run a user's
+    # script again.
+    pool = ProcessPoolExecutor(jobs, env=dict(IN_WORKERS))
     try:
         futures = {pool.submit(function, item): index for index, item in enumerate(items)}
         for future in as_completed(futures):
             yield futures[future], future.result()
     except BrokenProcessPool as error:
         raise InputError(
-            "A worker process died. If memory ran out, use fewer jobs; finished files are cached. "
-            'In a script, call Hooked under `if __name__ == "__main__":`.'
+            "A worker process died. If memory ran out, use fewer jobs; finished files are cached."
         ) from error
     except BaseException:
-        pool.terminate_workers()
+        pool.shutdown(kill_workers=True)
         raise
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _use_one_thread() -> None:
-    """The processes fill the cores already; BLAS threads would only spin."""
-    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-    threadpool_limits(1)
+    pool.shutdown()

@@ -1,4 +1,7 @@
 import hashlib
+import os
+import subprocess
+import sys
 
 import pytest
 
@@ -20,3 +23,16 @@ def test_a_batch_finishes_the_good_files_and_lists_the_bad(tmp_path, jobs):
     assert progress[-1] == ("Hashing", 3, 3)
     with pytest.raises(InputError, match="gone: No such file"):
         batch.raise_failures()
+
+
+def test_workers_do_not_run_a_plain_script_again(tmp_path):
+    (script := tmp_path / "script.py").write_text(
+        "from analysis.files.parallel import Workers, map_files\n"
+        "print(map_files(abs, [-1, -2], workers=Workers(2)).done)"
+    )
+    assert subprocess.check_output([sys.executable, script], text=True) == "[(-1, 1), (-2, 2)]\n"
+
+
+def test_a_worker_that_dies_gets_a_message():
+    with pytest.raises(InputError, match="A worker process died"):
+        map_files(os._exit, [1, 1], workers=Workers(2))
