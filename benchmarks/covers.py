@@ -6,7 +6,7 @@ speed: CPU time of a query against 427 and 10,000 songs, beside Qmax's for the s
 audio: re-encoded, transposed and slowed copies of DIR/songs, through the commands.
 duplicates: false alarms and misses of the catalogue's report.
 
-PYTHON has benchmarks/peers/requirements.txt. Qmax's accuracy takes half an hour, so its distances are kept in
+PYTHON has benchmarks/peers/requirements.txt. Qmax's accuracy takes a quarter of an hour, so its distances are kept in
 the cache folder; without PYTHON, those that are already there are used.
 """
 
@@ -217,7 +217,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--peers", type=Path)
     parser.add_argument("--cache", type=Path, help="default: a temporary folder")
-    parser.add_argument("--seeds", type=int, nargs="*", default=[*RESERVED_SEEDS, *FRESH_SEEDS])
+    parser.add_argument("--seeds", type=int, nargs="*", default=FRESH_SEEDS)
     parser.add_argument("--systems", nargs="+", choices=scoring.SYSTEMS, default=scoring.SYSTEMS)
     options = parser.parse_args()
     with TemporaryDirectory() as scratch:
