@@ -1,8 +1,7 @@
 """Which features stay the same within a class (Rodríguez-Algarra 2014, section 3.3.3).
 
 The thesis scales a feature by its range, so that one stray value, or a feature that is nearly always the
-same, makes every class look steady. Here the unit is the whole collection's interquartile range, and a
-feature without one describes no class.
+same, makes every class look steady. Here the unit is the whole collection's interquartile range.
 """
 
 import numpy as np
@@ -30,9 +29,13 @@ def _quartiles(values: Floats) -> Floats:
 
 
 def in_collection_units(values: Floats) -> Floats:
-    """Distances from the collection's median in its interquartile ranges; NaN where that range is nothing."""
+    """Distances from the collection's median in its interquartile ranges, or NaN.
+
+    A feature has none if its median is also a quartile: so many rows share that value that it marks no class.
+    """
     low, median, high = _quartiles(values)
-    return np.asarray((values - median) / np.where(is_constant(median, high - low), np.nan, high - low))
+    is_common = is_constant(median, np.minimum(median - low, high - median))
+    return np.asarray((values - median) / np.where(is_common, np.nan, high - low))
 
 
 def dispersions(scaled: Floats) -> pd.DataFrame:

@@ -80,6 +80,10 @@ def test_descriptive_features_tell_albums_apart_worse_than_random_ones():
     assert len(few) == 6 and (few["accuracy"] < few["random_accuracy"] - 0.1).all()
 
 
+def test_a_value_that_half_of_everyone_has_describes_no_one():
+    assert np.isnan(in_collection_units(np.r_[np.zeros(11), 1:10][:, None])).all()
+
+
 def test_descriptive_noise_does_no_worse_than_random_noise():
     losses = []
     for seed in range(4):
