@@ -26,13 +26,15 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
+from analysis.audio.decode import decode
 from analysis.audio.recording import Recording
 from analysis.features.style.describe import describe_track, style_features
-from analysis.files.output import sha256
+from analysis.files.output import sha256, whole_file
 from analysis.models.clustered import clustered_mean
 from analysis.models.identification import cross_validate, draw_splits
 from analysis.studies.style.identification import split_groups
 from benchmarks.processes import HOOKED, run
+from tests.analysis.audio.signals import write_audio
 
 ESSENTIA = (Path(__file__).parent / "peers" / "essentia_features.py", "--chain", "style")
 OURS = """import sys
@@ -75,8 +77,19 @@ def study(tracks: pd.DataFrame, work: Path, _peers: Path) -> None:
     print(f"{cost.cpu_s:.1f} CPU s, {cost.peak_mb:.0f} MB")
 
 
+def readable(file: Path, work: Path) -> Path:
+    """Essentia's build cannot decode Opus, so it gets the same samples as FLAC."""
+    if file.suffix != ".opus":
+        return file
+    if not (copy := work / "flac" / f"{sha256(file)}.flac").exists():
+        with whole_file(copy) as scratch:
+            write_audio(scratch, decode(file, rate=44_100).clip(-1, 1), 44_100)
+    return copy
+
+
 def essentia_features(files: pd.Series, work: Path, peers: Path) -> pd.DataFrame:
     """Every number of the chain, and a column for each key and scale that it names."""
+    files = [readable(file, work) for file in files]
     run(peers, *ESSENTIA, "--values", work / "essentia", *files)
     kept = (work / "essentia" / f"{sha256(file)}-style-512.json" for file in files)
     table = pd.get_dummies(pd.DataFrame(json.loads(path.read_text())["values"] for path in kept), dtype=float)
@@ -143,6 +156,7 @@ def compare(tracks: pd.DataFrame, ours: np.ndarray, theirs: pd.DataFrame) -> Non
 
 def speed(tracks: pd.DataFrame, _work: Path, peers: Path) -> None:
     """Our whole process, imports and cache included, beside Essentia's work without its imports."""
+    tracks = tracks[[file.suffix != ".opus" for file in tracks["file"]]]
     sample = tracks[tracks["duration_s"].astype(float) <= LONGEST_TIMED_S].sample(
         TIMED_TRACKS, random_state=0
     )
