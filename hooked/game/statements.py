@@ -5,20 +5,32 @@ SQLite's driver does.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from django.db.backends.utils import CursorWrapper
 
-_prepared: WeakKeyDictionary[Any, dict[str, str]] = WeakKeyDictionary()  # for each connection
+# A plan made for a small table reads all of it, and a rush fills a table long before it is analysed again.
+REPLAN_EVERY = 200
+
+
+@dataclass
+class _Prepared:
+    calls: dict[str, str] = field(default_factory=dict)
+    uses: int = 0
+
+
+_of_connection: WeakKeyDictionary[Any, _Prepared] = WeakKeyDictionary()
 
 
 def execute(cursor: CursorWrapper, statement: str, values: Sequence[Any]) -> None:
     if cursor.db.vendor == "postgresql":
-        calls = _prepared.setdefault(cursor.db.connection, {})
-        if statement not in calls:
-            name, numbered = f"hooked_{len(calls)}", tuple(f"${n + 1}" for n in range(len(values)))
+        prepared = _of_connection.setdefault(cursor.db.connection, _Prepared())
+        if statement not in prepared.calls:
+            name, numbered = f"hooked_{len(prepared.calls)}", tuple(f"${n + 1}" for n in range(len(values)))
             cursor.execute(f"PREPARE {name} AS {statement % numbered}")
-            calls[statement] = f"EXECUTE {name}({', '.join(['%s'] * len(values))})"
-        statement = calls[statement]
+            prepared.calls[statement] = f"EXECUTE {name}({', '.join(['%s'] * len(values))})"
+        prepared.uses += 1
+        statement = "DISCARD PLANS; " * (prepared.uses % REPLAN_EVERY == 0) + prepared.calls[statement]
     cursor.execute(statement, values)
