@@ -155,17 +155,31 @@ def _correlations(values: Floats) -> Floats:
     """Products are summed where both columns are present, so a gap counts as unknown rather than average."""
     present = ~np.isnan(values)
     centred = np.where(present, values, 0.0)
-    centred = (centred - centred.sum(axis=0) / present.sum(axis=0).clip(min=1)) * present
+    return _cosines((centred - centred.sum(axis=0) / present.sum(axis=0).clip(min=1)) * present, present)
+
+
+def _cosines(centred: Floats, present: NDArray[np.bool_]) -> Floats:
     products = centred.T @ centred
     squares = products.diagonal()[:, None] if present.all() else (centred**2).T @ present
     return np.asarray(products / np.sqrt(squares * squares.T).clip(min=1e-300))
 
 
 def _noise_eigenvalues(present: NDArray[np.bool_], random: np.random.Generator) -> Floats:
-    draws = [
-        np.linalg.eigvalsh(_correlations(np.where(present, random.standard_normal(present.shape), np.nan)))[
-            ::-1
-        ]
-        for _ in range(NOISE_DRAWS)
-    ]
-    return np.asarray(np.percentile(draws, NOISE_PERCENTILE, axis=0)).clip(min=0)
+    """One triangle stands for all complete rows, since its products are distributed as theirs (Bartlett 1933).
+
+    Centring would cost the noise one row.
+    """
+    width, gapped = present.shape[1], present[~present.all(axis=1)]
+    complete = max(len(present) - len(gapped) - 1, 0)
+    places = np.arange(min(complete, width))
+    known = np.vstack([np.ones((len(places), width), bool), gapped])
+
+    def draw() -> Floats:
+        rows = random.standard_normal(known.shape) * known
+        rows[places] = np.triu(rows[places], 1)
+        rows[places, places] = np.sqrt(random.chisquare(complete - places))
+        return np.linalg.eigvalsh(_cosines(rows, known))[::-1]
+
+    return np.asarray(np.percentile([draw() for _ in range(NOISE_DRAWS)], NOISE_PERCENTILE, axis=0)).clip(
+        min=0
+    )

@@ -6,7 +6,7 @@ has its own drift. Boundary, start and non-decision time are shared, so that dri
 """
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from importlib.util import find_spec
 from itertools import product
 from typing import NamedTuple
@@ -16,7 +16,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.interpolate import CubicSpline
 from scipy.sparse import csr_array
-from scipy.special import exprel, logsumexp
+from scipy.special import exprel
 lazy import pyddm
 
 from analysis.files.display import Block, Displayed
@@ -187,9 +187,21 @@ def _log_posterior(log_likelihood: Floats) -> CubicSpline:
     return CubicSpline(SOLVED_DRIFTS, log_likelihood - (SOLVED_DRIFTS / DRIFT_PRIOR_SD) ** 2 / 2, axis=1)
 
 
+@cache
+def _refining() -> Floats:
+    """A spline is linear in its values, so this matrix takes all sections to every third fine drift."""
+    return np.asarray(CubicSpline(SOLVED_DRIFTS, np.eye(len(SOLVED_DRIFTS)), axis=1)(FINE_DRIFTS[::3]))
+
+
 def _log_evidence(log_likelihood: Floats) -> Floats:
-    drifts = FINE_DRIFTS[::3]
-    return np.asarray(logsumexp(_log_posterior(log_likelihood)(drifts) + np.log(np.gradient(drifts)), axis=1))
+    solved = log_likelihood - (SOLVED_DRIFTS / DRIFT_PRIOR_SD) ** 2 / 2
+    top = solved.max(axis=1)
+    fine = ((solved - top[:, None]) @ _refining()).astype(np.float32)
+    peak = fine.max(axis=1)
+    fine -= peak[:, None]
+    # Far below the peak it would underflow, which is slow.
+    shares = np.exp(np.maximum(fine, -60, out=fine), out=fine)
+    return np.asarray(top + peak + np.log(shares @ np.gradient(FINE_DRIFTS[::3]).astype(np.float32)))
 
 
 def _peaks(log_likelihood: Floats) -> tuple[Floats, Floats]:

@@ -23,6 +23,8 @@ type Indices = NDArray[np.intp]
 
 # Players × songs dealt at once, which bounds the memory used.
 DEAL_CELLS = 2_000_000
+# Ordering all songs for each player costs far more than the trials once players hear few of them.
+MOST_SONGS_TO_ORDER = 1000
 # Of a predictor's variance.
 WITHIN_SHARE = 0.7
 
@@ -129,6 +131,9 @@ def _deal(
     counts: Indices, n_songs: int, n_cohorts: int, overlap: float, rng: np.random.Generator
 ) -> tuple[Indices, Indices]:
     """Each trial's player and song: songs in order of exponential waiting times, so without replacement."""
+    if n_cohorts == 1 and n_songs > MOST_SONGS_TO_ORDER:
+        drawn = [rng.choice(n_songs, count, replace=False) for count in counts]
+        return np.repeat(np.arange(len(counts)), counts), np.concatenate(drawn)
     players, songs = [], []
     for block in np.array_split(np.arange(len(counts)), len(counts) * n_songs // DEAL_CELLS + 1):
         own = (block % n_cohorts)[:, None] == np.arange(n_songs) % n_cohorts

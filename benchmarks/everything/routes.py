@@ -19,12 +19,14 @@ from tempfile import TemporaryDirectory
 from urllib.parse import urlencode, urlsplit
 
 import django
+lazy from django.conf import settings
 lazy from django.contrib.auth.models import User
 lazy from django.core.files.base import ContentFile
 lazy from django.test import Client
 lazy from django.urls import URLResolver, get_resolver, resolve
 lazy from PIL import Image
 
+from benchmarks.everything import floors
 from benchmarks.everything.inputs import Size
 from benchmarks.everything.results import Result
 from benchmarks.filling import SLUG
@@ -165,6 +167,7 @@ def ask_everything() -> None:
     else:
         child_bytes = 1024 * resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
         ask.peaks |= {name: child_bytes for name in ask.times_s if name.endswith((STUDY, TRIALS, LINKAGE))}
+    tracemalloc.stop()
     if (
         missing := {route for route in routes_of(get_resolver()) if not route.startswith("admin/")}
         - ask.routes
@@ -172,7 +175,14 @@ def ask_everything() -> None:
         raise SystemExit(f"No request for {', '.join(missing)}")
     times_s = {name: statistics.median(times) for name, times in (ask.times_s | staff.times_s).items()}
     peaks, bare_s = ask.peaks | staff.peaks, times_s.pop(BARE)
-    print(json.dumps([(name, cpu_s, peaks[name] / 1e6, "bare", bare_s) for name, cpu_s in times_s.items()]))
+    began = cpu_s()
+    floors.dump(settings.DATABASES["default"]["NAME"])
+    dump_s = cpu_s() - began
+    least = {
+        name: ("dump", dump_s) if name.endswith((STUDY, TRIALS, LINKAGE)) else ("bare", bare_s)
+        for name in times_s
+    }
+    print(json.dumps([(name, each, peaks[name] / 1e6, *least[name]) for name, each in times_s.items()]))
 
 
 def measure(folder: Path, _size: Size, wanted: set[str]) -> Iterator[Result]:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import astuple
 from itertools import permutations
 from pathlib import Path
 
@@ -58,7 +57,7 @@ def pairs_of(choice: Choice) -> Iterator[tuple[Clip, Clip]]:
 
 def warm_later(choices: Iterable[Choice]) -> None:
     """Have a background job cut the clips of these choices."""
-    clips = sorted(list(astuple(clip)) for choice in choices for clip in clips_of(choice))
+    clips = sorted([c.master_id, c.start_ms, c.duration_ms] for choice in choices for c in clips_of(choice))
     earlier = Job.objects.filter(function=f"{__name__}.{warm.__name__}")
     if clips and {"clips": clips} not in earlier.unfinished().values_list("arguments", flat=True):
         earlier.filter(state=Job.State.DONE).delete()  # Each holds a long list, and nobody asked for it.

@@ -126,6 +126,9 @@ def _rows_of(table: str, sections: Collection[str]) -> str:
 
 def is_described(experiment: Experiment) -> bool:
     """Whether every download would have features.csv."""
+    has_songs = Section.objects.current().filter(song__experiments=experiment).exists()
+    if has_songs and not Features.objects.filter(experiment=experiment).exists():
+        return False
     sections = _whole_study(experiment)
     return not sections or stored_features(experiment, sections) is not None
 

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from analysis import InputError, fit_components
+from analysis.models.components import spectrum
 from tests.analysis.models.r_answers import FIXTURES, check_components
 
 
@@ -62,3 +63,13 @@ def test_more_variables_than_rows():
     assert fit_components(data).loadings.shape == (50, 2)
     with pytest.raises(InputError, match="1 to 19 components"):
         fit_components(data, 25)
+
+
+@pytest.mark.parametrize(("rows", "gaps"), [(8, 0), (300, 0), (300, 0.05)])
+def test_the_noise_is_that_of_normal_tables_with_the_same_gaps(rows, gaps):
+    rng = np.random.default_rng(0)
+    missing = rng.random((rows, 12)) < gaps
+    tables = [np.where(missing, np.nan, rng.standard_normal(missing.shape)) for _ in range(400)]
+    expected = np.percentile([spectrum(table)[0] for table in tables], 95, axis=0)
+    found = fit_components(pd.DataFrame(tables[0])).noise_eigenvalues
+    np.testing.assert_allclose(found, expected, rtol=0.1 if rows < 12 else 0.03, atol=0.01)
