@@ -55,6 +55,10 @@ def simulate(
     if n_trials > n_players * (most := STEPS_PER_PLAYER // 10):
         raise InputError(f"a simulated player plays at most {most} trials; ask for more players")
     crowd = _Crowd(experiment, planted, workers, seed)
+    if connection.vendor == "sqlite":
+        # Each transaction changes a page of an index for every section, which the usual 2 MB cannot hold.
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA cache_size = -32768")
     each, extra = divmod(n_trials, n_players)
     seats = list(batched(range(n_players), max(1, TRIALS_PER_TRANSACTION // (each + 1)), strict=False))
     for batch in track(seats, "Simulating players"):
