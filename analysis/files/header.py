@@ -11,7 +11,7 @@ from typing import IO
 
 import numpy as np
 
-from analysis.files.cells import NUMERIC, Column, Kind, fold
+from analysis.files.cells import MISSING, NUMERIC, Column, Kind, fold
 from analysis.files.errors import InputError
 
 type Source = Path | zipfile.Path
@@ -117,7 +117,7 @@ def layout_by_position(path: Source, columns: Sequence[Column]) -> Layout:
 
 
 def layout_of_numbers(path: Source, least: int) -> Layout:
-    """Rows of `least` numbers or more, perhaps under names and after a label. Other columns have no name."""
+    """Rows of `least` numbers or more, perhaps under names. Columns of text get no name."""
     heads = _head(path)
     wide = {
         mark: [at for at, row in enumerate(rows) if sum(map(bool, row)) >= least]
@@ -126,7 +126,7 @@ def layout_of_numbers(path: Source, least: int) -> Layout:
     # Decimal commas would also split a row.
     if not (separator := next((mark for mark in ";\t|, " if len(wide[mark]) > 1), None)):
         raise InputError(f"{path}: expected rows of {least} numbers or more")
-    rows, (top, second, *_) = heads[separator], wide[separator]
+    rows, top = heads[separator], wide[separator][0]
     width = max(
         len(rows[at]) - next(n for n, cell in enumerate(rows[at][::-1]) if cell) for at in wide[separator]
     )
@@ -135,10 +135,17 @@ def layout_of_numbers(path: Source, least: int) -> Layout:
     has_header = numbered or not any(map(NUMBER.fullmatch, last))
     # R's `write.table` gives its row names no heading.
     headings = [""] * (width - len(rows[top])) + rows[top] if has_header else [""] * width
-    names = [headings[at] or str(at) for at in range(width)]
-    if not NUMBER.fullmatch(rows[second if has_header else top][0]):
-        names[0] = ""
+    body = [rows[at] + [""] * width for at in wide[separator][has_header:]]
+    names = [
+        (name or str(at)) * _is_numeric(name, [row[at] for row in body])
+        for at, name in enumerate(headings[:width])
+    ]
     return Layout(separator, top + has_header, names + [""] * (max(map(len, rows[top:])) - width))
+
+
+def _is_numeric(heading: str, cells: Sequence[str]) -> bool:
+    """Or meant to be, so that its cells are refused by name."""
+    return "time" in heading.lower() or any(NUMBER.fullmatch(cell) or cell in MISSING[1:] for cell in cells)
 
 
 def match_columns(

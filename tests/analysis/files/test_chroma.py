@@ -38,3 +38,12 @@ def test_an_archive_is_judged_by_its_unpacked_size(tmp_path, monkeypatch):
     np.savez_compressed(tmp_path / "a.npz", np.zeros((20_000, 12)))
     with pytest.raises(InputError, match="over 1 MB"):
         read_chroma(tmp_path / "a.npz")
+
+
+def test_a_column_of_remarks_is_passed_over_and_a_missing_time_is_not(tmp_path):
+    table = pd.DataFrame(FRAMES).add_prefix("bin ").assign(time_s=np.arange(30) / 4, remark="checked")
+    table.to_csv(tmp_path / "a.csv", index=False)
+    assert read_chroma(tmp_path / "a.csv").frame_rate == 4
+    table.assign(time_s=table["time_s"].where(table.index > 0)).to_csv(tmp_path / "a.csv", index=False)
+    with pytest.raises(InputError, match="times must rise"):
+        read_chroma(tmp_path / "a.csv")
