@@ -6,7 +6,7 @@ speed: CPU time of a query against 427 and 10,000 songs, beside Qmax's for the s
 audio: re-encoded, transposed and slowed copies of DIR/songs, through the commands.
 duplicates: false alarms and misses of the catalogue's report.
 
-PYTHON has benchmarks/peers/requirements.txt. Qmax's accuracy takes a quarter of an hour, so its distances are kept in
+PYTHON has benchmarks/peers/requirements.txt. Qmax's accuracy is slow, so its distances are kept in
 the cache folder; without PYTHON, those that are already there are used.
 """
 

@@ -165,7 +165,7 @@ def _cosines(centred: Floats, present: NDArray[np.bool_]) -> Floats:
 
 
 def _noise_eigenvalues(present: NDArray[np.bool_], random: np.random.Generator) -> Floats:
-    """One triangle stands for all complete rows, since its products are distributed as theirs (Bartlett 1933).
+    """One triangle stands for all complete rows, as its products are distributed as theirs (Bartlett).
 
     Centring would cost the noise one row.
     """
