@@ -188,6 +188,7 @@ def duplicates(options: argparse.Namespace) -> None:
             pairs = find_duplicates(
                 signatures | {"": Signature.from_chroma(make(songs[song]), FRAME_RATE)}, new={""}
             )
+            kinds["false pairs"] += sum(works.get(p.first, p.first) != works.get(song, song) for p in pairs)
             kinds[next((pair.kind for pair in pairs if pair.first == song), "missed")] += 1
         print(f"{name}: {dict(kinds)}")
 

@@ -1,6 +1,8 @@
 """Reading chroma that another program made, for corpora that come without audio."""
 
 import re
+from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 from zipfile import ZipFile, is_zipfile
@@ -18,7 +20,7 @@ WIDTHS = (12, 24)
 LARGEST_BYTES = 250_000_000  # Four hours of NNLS chroma take 60 million as doubles.
 SLOWEST_RATE = 0.5
 TIME = re.compile(r"t|times?|timestamp|(time)?(s|seconds)")
-NOTE = re.compile(r"([a-g])(#|♯|s|sharp)?(b|♭|flat)?")
+NOTE = re.compile(r"([a-g])(#|♯|s|sharp|\.)?(b|♭|flat)?")
 
 
 class Chroma(NamedTuple):
@@ -76,24 +78,31 @@ def _read_csv(path: Path) -> Chroma:
     values, names = table.to_numpy(float), list(table.columns)
     timed = [at for at, name in enumerate(names) if TIME.fullmatch(fold(name))]
     others = [at for at in range(len(names)) if at not in timed]
-    extra = len(others) % 12
-    if len(others) - extra not in WIDTHS or extra > 2:
-        return Chroma(values[:, others], None)
-    bins, places = others[extra:], [_place(names[at]) for at in others[extra:]]
-    if None not in places and len(set(places)) == len(bins):
-        bins = [at for _, at in sorted(zip(places, bins, strict=True))]
-    counted = np.arange(len(values))  # row numbers, as pandas and R write them
-    timed += [at for at in others[:extra] if not any((values[:, at] == counted + n).all() for n in (0, 1))]
+    if not (bins := _named_bins(names)):
+        extra, counted = len(others) % 12, np.arange(len(values))  # row numbers, as pandas and R write them
+        timed += [
+            at for at in others[:extra] if not any((values[:, at] == counted + n).all() for n in (0, 1))
+        ]
+        if len(others) - extra not in WIDTHS or len(timed) > 1:
+            return Chroma(values[:0, :0], None)
+        bins = others[extra:]
+    elif not timed and min(bins) > 0 and (np.diff(values[:, min(bins) - 1]) != 1).any():
+        timed = [min(bins) - 1]
     return Chroma(values[:, bins], _frame_rate(values[:, timed[0]]) if timed else None)
 
 
-def _place(name: str) -> tuple[bool, int] | None:
-    """Of a bin called as `treble C#` or `chroma_3` is."""
-    rest, is_treble = re.sub(r"bass|treble|chroma|[ _.]", "", name.lower()), "treble" in name.lower()
-    if note := NOTE.fullmatch(rest):
-        return is_treble, ("a bc d ef g".index(note[1]) + bool(note[2]) - bool(note[3])) % 12
-    number = re.fullmatch(r"\D*(\d\d?)", rest)
-    return (is_treble, int(number[1])) if number else None
+def _named_bins(names: Sequence[str]) -> list[int]:
+    """The columns, in order, that are named alike as `treble C#` or `chroma_3` is. R writes `C.` for C#."""
+    by_style = defaultdict[str, list[tuple[tuple[bool, int], int]]](list)
+    for at, name in enumerate(map(str.lower, names)):
+        rest = re.sub(r"bass|treble|[ _]|\.(?!$)", "", name)
+        if note := NOTE.fullmatch(rest.removeprefix("chroma")):
+            place = ("a bc d ef g".index(note[1]) + bool(note[2]) - bool(note[3])) % 12
+            by_style["note"].append((("treble" in name, place), at))
+        elif numbered := re.fullmatch(r"(\D*)(\d\d?)", rest):
+            by_style[numbered[1]].append((("treble" in name, int(numbered[2])), at))
+    whole = (each for each in by_style.values() if len(each) == len(dict(each)) in WIDTHS)
+    return [at for _, at in sorted(next(whole, []))]
 
 
 def _frame_rate(times_s: NDArray[np.float64]) -> float:

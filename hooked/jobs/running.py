@@ -45,6 +45,11 @@ def held(job_id: int, attempt: int) -> JobQuerySet:
     return Job.objects.filter(pk=job_id, attempts=attempt, state=Job.State.RUNNING)
 
 
+def finished(job_id: int, attempt: int) -> JobQuerySet:
+    """The job, if this attempt has ended it."""
+    return Job.objects.filter(pk=job_id, attempts=attempt, finished_at__isnull=False)
+
+
 def afterwards(step: Callable[[], object]) -> None:
     """Do this once the running job's outcome is stored. Until then, it may have to run again."""
     _afterwards.get().append(step)
@@ -80,8 +85,9 @@ def run(job_id: int, attempt: int) -> None:
         _fail(
             mine, f"A fault in Hooked stopped this job ({type(error).__name__}). The server's log has more."
         )
-    for step in steps:
-        step()
+    if finished(job_id, attempt).exists():  # Otherwise another attempt has the job now.
+        for step in steps:
+            step()
 
 
 def release(jobs: JobQuerySet) -> None:

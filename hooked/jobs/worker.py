@@ -11,6 +11,7 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from datetime import timedelta
 
 import django
 from django.db import Error as DatabaseError
@@ -19,11 +20,12 @@ from django.db.models import F
 from django.utils import timezone
 
 lazy from hooked.jobs.models import Job
-lazy from hooked.jobs.running import claim, held, release, release_abandoned, run, run_waiting
+lazy from hooked.jobs.running import claim, finished, held, release, release_abandoned, run, run_waiting
 
 __all__ = ["run_waiting", "work"]
 
 POLL_S = 0.5
+TIME_TO_TIDY = timedelta(minutes=5)  # for what a job does `afterwards`
 NICENESS = 5  # Players come first.
 
 type Processes = dict[tuple[int, int], subprocess.Popen[bytes]]  # by job and attempt
@@ -58,7 +60,9 @@ def _start(job_id: int, attempt: int) -> subprocess.Popen[bytes]:
 
 def _tend(processes: Processes) -> None:
     for attempt, process in list(processes.items()):
-        if process.poll() is not None or not held(*attempt).update(heartbeat_at=timezone.now()):
+        now = timezone.now()
+        tidying = finished(*attempt).filter(finished_at__gt=now - TIME_TO_TIDY)
+        if process.poll() is not None or not (held(*attempt).update(heartbeat_at=now) or tidying.exists()):
             _end(process)
             release(held(*attempt))
             del processes[attempt]

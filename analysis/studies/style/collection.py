@@ -26,17 +26,18 @@ NOBODY = re.compile(r"\W*(various( artists)?|va|unknown( artist)?|no artist)\W*"
 NO_ALBUM = re.compile(r"|\W*(unknown( album)?|no album|non-album( tracks)?|n/a|na)\W*")
 # The discs and editions of an album share its production, so they must not be on both sides of a split.
 _EDITION = r"(edition|deluxe|remaster(ed)?|reissue|bonus|expanded)"
+_OF_AN_EDITION = rf"({_EDITION}|\d+(st|nd|rd|th)|\d{{4}}|anniversary|special|super|limited|version|tracks?)"
 EDITION = re.compile(
     rf"[\s,:-]*[(\[][^()\[\]]*\b(dis[ck]|cd|{_EDITION})\d*\b[^()\[\]]*[)\]]"
-    r"|[\s,:-]*\b(dis[ck]|cd) ?(\d+|one|two|three|four|i{1,3})\b.*"
-    rf"|(:|,| [-–]) ((?!: |, | [-–] ).)*\b{_EDITION}\b.*"
+    r"|(?<=\S)[\s,:-]*\b(dis[ck]|cd) ?(\d+|one|two|three|four|i{1,3})\b.*|^(dis[ck]|cd) ?\d+$"
+    rf"|(:|,| [-–]) ({_OF_AN_EDITION} )*{_EDITION}( {_OF_AN_EDITION})*$"
 )
 GUEST_ARTIST = re.compile(r"\S[\s(\[]+(feat\.?|ft\.?|featuring|vs\.?|versus) \S")
 GUEST_IN_TITLE = re.compile(r"[(\[](feat\.?|ft\.?|featuring) \S|\S (feat\.|ft\.|featuring) \S")
 JOINED = re.compile(r" (?:&|\+|and|with|x|×|meets) |, | ?[;/] ?")
 DJ_MIX = re.compile(r"\b(dj[ -]?(mix|set|kicks)|mixed by|continuous mix|essential mix|mega ?mix)\b")
 VERSION = re.compile(
-    r"\s*(?:[(\[]|\s[-–]\s)(?:(?!\s[-–]\s)[^(\[])*"
+    r"\s*(?:[(\[][^(\[]*|\s[-–]\s(?:(?!\s[-–]\s)[^(\[])*)"
     r"\b(remix|rmx|mix|live|edit|version|remaster(ed)?|acoustic|instrumental|demo|dub|reprise|rework|unplugged)\b.*"
 )
 

@@ -47,3 +47,13 @@ def test_a_column_of_remarks_is_passed_over_and_a_missing_time_is_not(tmp_path):
     table.assign(time_s=table["time_s"].where(table.index > 0)).to_csv(tmp_path / "a.csv", index=False)
     with pytest.raises(InputError, match="times must rise"):
         read_chroma(tmp_path / "a.csv")
+
+
+def test_a_further_column_of_numbers_is_never_taken_for_a_bin(tmp_path):
+    from_c = ["C", "C.", "D", "D.", "E", "F", "F.", "G", "G.", "A", "A.", "B"]
+    table = pd.DataFrame(FRAMES, pd.Index(np.arange(30) / 4, name="time"), from_c).assign(energy=7)
+    table.to_csv(tmp_path / "a.csv")
+    assert np.array_equal(read_chroma(tmp_path / "a.csv").frames, np.roll(FRAMES, 3, axis=1))
+    table.set_axis([*"mnopqruvwxyz", "energy"], axis=1).to_csv(tmp_path / "a.csv")
+    with pytest.raises(InputError, match="12 or 24"):
+        read_chroma(tmp_path / "a.csv")

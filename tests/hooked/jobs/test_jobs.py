@@ -10,6 +10,7 @@ import pytest
 from django.db import OperationalError, connection
 from django.utils import timezone
 
+from hooked.jobs import worker
 from hooked.jobs.models import Job, enqueue
 from hooked.jobs.running import SILENCE_OF_THE_DEAD, claim, release_abandoned, run, run_waiting
 from tests.hooked.jobs import chores
@@ -122,3 +123,14 @@ def test_a_job_survives_a_killed_worker(tmp_path):
         finally:
             worker.terminate()
     assert Job.objects.values_list("result", "attempts").get() == ("second time lucky", 2)
+
+
+@pytest.mark.django_db
+def test_a_job_that_has_just_ended_has_time_to_tidy_up():
+    job = Job.objects.create(title="a", state=Job.State.DONE, attempts=1, finished_at=timezone.now())
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE, process_group=0) as process:
+        worker._tend(processes := {(job.pk, 1): process})
+        assert process.poll() is None
+        Job.objects.update(finished_at=timezone.now() - worker.TIME_TO_TIDY)
+        worker._tend(processes)
+        assert process.poll() == -9

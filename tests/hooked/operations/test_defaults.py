@@ -107,6 +107,6 @@ def test_djangos_deployment_checks_pass_with_a_generated_key(tmp_path):
     env = servers.environment(tmp_path, HOOKED_URL="https://hooked.example.org", HOOKED_PROXIES="127.0.0.1")
     command = [sys.executable, "-m", "django", "check", "--deploy", "--fail-level=WARNING"]
     done = subprocess.run([*command, "--settings=hooked.settings"], env=env, capture_output=True, text=True)
-    assert "no issues (0 silenced)" in done.stdout, done.stderr
+    assert "no issues (2 silenced)" in done.stdout, done.stderr  # HSTS for subdomains, and its preloading
     assert (tmp_path / "secret-key").read_text() != settings.SECRET_KEY
     assert (tmp_path / "secret-key").stat().st_mode & 0o077 == 0

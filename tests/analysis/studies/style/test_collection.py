@@ -56,7 +56,8 @@ def test_aliases_spellings_and_editions_are_merged(tmp_path):
 def test_every_usual_name_of_an_edition_is_the_album(tmp_path):
     notes = " - Deluxe Edition", ": Deluxe Edition", " - 2009 Remaster", " Disc One", ", Disc 1 of 2"
     albums = ["Post", "Post", *(f"Post{note}" for note in (*notes, " CD2: Rarities", " (Reissue)"))]
-    others = ["Post - Two", "Discovery", "Deluxe", "Disco 2000"]
+    others = ["Post - Two", "Discovery", "Deluxe", "Disco 2000", "Disc 1 - Foo"]
+    others += ["Saga: VII Remastered", "Saga: VIII Remastered"]
     tracks = read(tmp_path, [("Björk", album, "t") for album in albums + others])
     assert tracks["album"].tolist() == ["Post"] * len(albums) + others
 
@@ -98,6 +99,7 @@ def test_a_note_on_the_version_is_no_part_of_a_title():
     ]
     assert list(map(work_title, titles)) == ["hands"] * 3 + ["hands (part 2)", "live hands"]
     assert work_title("Oxygene - Part 1 - 2015 Remaster") == "oxygene - part 1"
+    assert work_title("Song (Jay - Z Remix)") == "song"
 
 
 def test_the_draw_is_five_albums_of_five_or_as_near_as_there_are():
