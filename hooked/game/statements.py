@@ -28,7 +28,8 @@ def execute(cursor: CursorWrapper, statement: str, values: Sequence[Any]) -> Non
     if cursor.db.vendor == "postgresql":
         prepared = _of_connection.setdefault(cursor.db.connection, _Prepared())
         if statement not in prepared.calls:
-            name, numbered = f"hooked_{len(prepared.calls)}", tuple(f"${n + 1}" for n in range(len(values)))
+            name = f"{statement.split()[0]}_{len(prepared.calls)}"  # so that a log says what it does
+            numbered = tuple(f"${n + 1}" for n in range(len(values)))
             cursor.execute(f"PREPARE {name} AS {statement % numbered}")
             prepared.calls[statement] = f"EXECUTE {name}({', '.join(['%s'] * len(values))})"
         prepared.uses += 1

@@ -4,6 +4,7 @@ from django.test.utils import CaptureQueriesContext
 
 from hooked.game.models import Player, Trial
 from tests.hooked.game.players import Phone, open_experiment
+from tests.hooked.queries import verbs
 
 pytestmark = pytest.mark.django_db
 
@@ -120,7 +121,7 @@ def test_a_bad_body_is_refused_in_one_line(phone):
 def test_looking_changes_nothing(phone):
     with CaptureQueriesContext(connection) as queries:
         assert phone.get("next") == phone.step
-    assert [query["sql"].split()[0] for query in queries] == ["SELECT"]
+    assert verbs(queries) == ["SELECT"]
 
 
 def test_an_abandoned_trial_is_a_hearing_but_no_response(phone):
@@ -162,8 +163,8 @@ def test_a_client_that_knows_only_the_contract_plays_on_in_every_mode():
 def test_no_trial_takes_more_than_seven_statements_with_begin_and_commit(phone):
     with CaptureQueriesContext(connection) as no:
         phone.recognise("no")
-    assert len(no) == 5
+    assert len(verbs(no)) == 5
     with CaptureQueriesContext(connection) as yes:
         phone.recognise("yes")
         phone.send(f"trials/{phone.step['id']}/verification", in_place=True, vt_s=1)
-    assert len(yes) == 7
+    assert len(verbs(yes)) == 7

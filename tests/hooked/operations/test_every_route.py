@@ -20,6 +20,7 @@ from hooked.staff.jobs import progress_url
 from hooked.staff.upload_job import new_batch
 from tests.hooked.game.players import Phone, open_experiment
 from tests.hooked.live.test_sockets import opens
+from tests.hooked.queries import verbs
 from tests.hooked.research.played import make_researcher
 
 METHODS = ("GET", "POST", "PUT", "DELETE")
@@ -129,9 +130,7 @@ def visit(client, method, address):
         content = response.getvalue()
         transaction.set_rollback(True)
     client.cookies.load(cookies)
-    writes = [
-        query["sql"] for query in queries if query["sql"].lstrip().startswith(("INSERT", "UPDATE", "DELETE"))
-    ]
+    writes = {"INSERT", "UPDATE", "DELETE"}.intersection(verbs(queries))
     policy = response.get("Content-Security-Policy", "")
     assert "default-src" in policy, address
     assert "unsafe" not in policy or "sandbox" in policy, address
