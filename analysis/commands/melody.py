@@ -25,8 +25,7 @@ def command(audio: Path, out: Path, workers: Workers) -> None:
     There is a row every 23 ms, with a frequency of 0 where no melody sounds. One file takes one process.
     """
     batch = map_files(_melody_hz, [audio], workers=workers, label="Tracking the melody")
-    for error in batch.failed:
-        raise error
+    batch.raise_failures()
     ((_, frequency_hz),) = batch.done
     rows = np.column_stack([np.arange(len(frequency_hz)) / Recording.melody_rate, frequency_hz])
     # Importing pandas to write two columns of numbers would take as long as tracking the song.

@@ -137,7 +137,7 @@ def layout_of_numbers(path: Source, least: int) -> Layout:
     headings = [""] * (width - len(rows[top])) + rows[top] if has_header else [""] * width
     body = [rows[at] + [""] * width for at in wide[separator][has_header:]]
     names = [
-        (name or str(at)) * _is_numeric(name, [row[at] for row in body])
+        (name or str(at)) if _is_numeric(name, [row[at] for row in body]) else ""
         for at, name in enumerate(headings[:width])
     ]
     return Layout(separator, top + has_header, names + [""] * (max(map(len, rows[top:])) - width))

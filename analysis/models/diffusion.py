@@ -29,8 +29,10 @@ type Floats = NDArray[np.float64]
 # Drift × B, which is half the log odds of ending at the upper boundary from the middle.
 SOLVED_DRIFTS = np.sinh(np.linspace(-3, 3, 25))
 FINE_DRIFTS = np.sinh(np.linspace(-3, 3, 601))
+SUMMED_DRIFTS = FINE_DRIFTS[::3]  # for the evidence
 # A weak prior on the same scale keeps a section that everyone or no one knows finite.
 DRIFT_PRIOR_SD = 2.0
+LOG_PRIOR = -((SOLVED_DRIFTS / DRIFT_PRIOR_SD) ** 2) / 2
 GUESS_SHARE = 0.02
 STEPS_IN_MEDIAN, MOST_STEPS = 100, 2000
 SPACE_STEPS = 400
@@ -184,24 +186,24 @@ def _try(counts: Counts, point: tuple[float, float]) -> Candidate:
 
 def _log_posterior(log_likelihood: Floats) -> CubicSpline:
     """But for guesses the log likelihood is a parabola in the drift, so a coarse spline is close."""
-    return CubicSpline(SOLVED_DRIFTS, log_likelihood - (SOLVED_DRIFTS / DRIFT_PRIOR_SD) ** 2 / 2, axis=1)
+    return CubicSpline(SOLVED_DRIFTS, log_likelihood + LOG_PRIOR, axis=1)
 
 
 @cache
 def _refining() -> Floats:
-    """A spline is linear in its values, so this matrix takes all sections to every third fine drift."""
-    return np.asarray(CubicSpline(SOLVED_DRIFTS, np.eye(len(SOLVED_DRIFTS)), axis=1)(FINE_DRIFTS[::3]))
+    """A spline is linear in its values, so this matrix takes all sections to `SUMMED_DRIFTS`."""
+    return np.asarray(CubicSpline(SOLVED_DRIFTS, np.eye(len(SOLVED_DRIFTS)), axis=1)(SUMMED_DRIFTS))
 
 
 def _log_evidence(log_likelihood: Floats) -> Floats:
-    solved = log_likelihood - (SOLVED_DRIFTS / DRIFT_PRIOR_SD) ** 2 / 2
+    solved = log_likelihood + LOG_PRIOR
     top = solved.max(axis=1)
     fine = ((solved - top[:, None]) @ _refining()).astype(np.float32)
     peak = fine.max(axis=1)
     fine -= peak[:, None]
     # Far below the peak it would underflow, which is slow.
     shares = np.exp(np.maximum(fine, -60, out=fine), out=fine)
-    return np.asarray(top + peak + np.log(shares @ np.gradient(FINE_DRIFTS[::3]).astype(np.float32)))
+    return np.asarray(top + peak + np.log(shares @ np.gradient(SUMMED_DRIFTS).astype(np.float32)))
 
 
 def _peaks(log_likelihood: Floats) -> tuple[Floats, Floats]:

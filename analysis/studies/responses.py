@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import pandas as pd
 
@@ -24,13 +24,13 @@ class Responses:
     files: list[Path] = field(default_factory=list)
 
     @classmethod
-    def of(cls, trials: pd.DataFrame, players: pd.DataFrame | None, *rest: Any) -> Self:
+    def of(cls, trials: pd.DataFrame, players: pd.DataFrame | None) -> Self:
         """A flagged player has every trial flagged."""
         if len(flags := _flags(players)) and "player" in trials:
             theirs = trials["player"].map(flags).astype(object)
             own = trials["flag"].astype(object).replace("", None) if "flag" in trials else theirs
             trials = trials.assign(flag=own.fillna(theirs).astype("category"))
-        return cls(trials, players, *rest)
+        return cls(trials, players)
 
     @property
     def flagged_players(self) -> list[object]:
@@ -53,8 +53,10 @@ def read_responses(folder: Path) -> Responses:
     players = read_table(players_path, PLAYERS.columns, others="code") if players_path.is_file() else None
     players = None if players is None else players.rename(columns=str.lower)
     files = [folder / name for name in (TRIALS.file_name, "results.json", players_path.name, package.name)]
-    return Responses.of(
-        trials, players, package.is_file() and _says_simulated(package), list(filter(Path.is_file, files))
+    return replace(
+        Responses.of(trials, players),
+        declared_simulated=package.is_file() and _says_simulated(package),
+        files=list(filter(Path.is_file, files)),
     )
 
 

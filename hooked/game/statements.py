@@ -33,5 +33,7 @@ def execute(cursor: CursorWrapper, statement: str, values: Sequence[Any]) -> Non
             cursor.execute(f"PREPARE {name} AS {statement % numbered}")
             prepared.calls[statement] = f"EXECUTE {name}({', '.join(['%s'] * len(values))})"
         prepared.uses += 1
-        statement = "DISCARD PLANS; " * (prepared.uses % REPLAN_EVERY == 0) + prepared.calls[statement]
+        statement = prepared.calls[statement]
+        if prepared.uses % REPLAN_EVERY == 0:
+            statement = f"DISCARD PLANS; {statement}"
     cursor.execute(statement, values)

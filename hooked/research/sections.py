@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from unicodedata import normalize
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 lazy import pandas as pd
 
 from analysis.files.cells import as_text
@@ -32,16 +32,21 @@ lazy from analysis.files.tables import write_table
 
 def study_sections(experiment: Experiment, heard: Collection[int] = ()) -> list[Section]:
     """Every section of the experiment's songs and of those `heard`. A replaced one only if it was heard."""
-    heard_songs = {song for pk, song in Section.objects.values_list("pk", "song").order_by() if pk in heard}
-    songs = Q(song__in=experiment.songs.values("pk")) | Q(song__in=heard_songs)
-    sections = [
-        section for section in Section.objects.filter(songs) if not section.retired or section.pk in heard
-    ]
+    songs, ids = _in_study(experiment, heard)
+    sections = [section for section in Section.objects.filter(songs) if section.pk in ids]
     masters = Master.objects.filter(songs).select_related("song").in_bulk()
     for section in sections:
         section.master = masters[section.master_id]
         section.song = section.master.song
     return sections
+
+
+def _in_study(experiment: Experiment, heard: Collection[int]) -> tuple[Q, set[int]]:
+    """A filter for the songs of `study_sections`, and the sections' ids."""
+    heard_songs = {song for pk, song in Section.objects.values_list("pk", "song").order_by() if pk in heard}
+    songs = Q(song__in=experiment.songs.values("pk")) | Q(song__in=heard_songs)
+    rows = Section.objects.filter(songs).values_list("pk", "retired").order_by()
+    return songs, {pk for pk, retired in rows if not retired or pk in heard}
 
 
 def sections_batch(
@@ -90,22 +95,30 @@ def _audio(sections: Sequence[Section], *, with_files: bool = True) -> Batch:
     }
 
 
+def _current_features(experiment: Experiment) -> QuerySet[Features]:
+    return Features.objects.filter(experiment=experiment, software=version("hooked"))
+
+
 def stored_features(experiment: Experiment, sections: Sequence[Section]) -> str | None:
     """The text of features.csv, if this version of Hooked has computed it for all of these sections."""
-    stored = Features.objects.filter(experiment=experiment, software=version("hooked")).first()
+    stored = _current_features(experiment).first()
     names = {section.pk: section.name for section in sections}
     if stored is None or not names.keys() <= set(stored.sections):
         return None
     if len(names) == len(stored.sections):
         return stored.table
     # A section that has left the study unheard must leave the corpus that the others are compared with.
-    if not set(stored.sections) <= {section.pk for section in _whole_study(experiment)}:
+    if not set(stored.sections) <= _whole_study(experiment):
         return None
     return _rows_of(stored.table, names.values())
 
 
-def _whole_study(experiment: Experiment) -> list[Section]:
-    """The sections that any export of it can have."""
+def _whole_study(experiment: Experiment) -> set[int]:
+    """The ids of the sections that any export of it can have."""
+    return _in_study(experiment, _heard(experiment))[1]
+
+
+def _heard(experiment: Experiment) -> set[int]:
     # What waits is read first, so that nothing is missed by being counted meanwhile.
     waiting = Trial.objects.filter(UNCOUNTED).values_list("experiment", "section")
     offers = Prediction.objects.filter(counted=False).values_list(
@@ -113,8 +126,7 @@ def _whole_study(experiment: Experiment) -> list[Section]:
     )
     heard = {pk for whose, *pks in (*waiting, *offers) if whose == experiment.pk for pk in pks}
     counted = experiment.totals.filter(measure__in=["section", "offered"], n__gt=0)
-    heard |= set(map(int, counted.values_list("key", flat=True)))
-    return study_sections(experiment, heard)
+    return heard | set(map(int, counted.values_list("key", flat=True)))
 
 
 def _rows_of(table: str, sections: Collection[str]) -> str:
@@ -126,11 +138,11 @@ def _rows_of(table: str, sections: Collection[str]) -> str:
 
 def is_described(experiment: Experiment) -> bool:
     """Whether every download would have features.csv."""
-    has_songs = Section.objects.current().filter(song__experiments=experiment).exists()
-    if has_songs and not Features.objects.filter(experiment=experiment).exists():
-        return False
-    sections = _whole_study(experiment)
-    return not sections or stored_features(experiment, sections) is not None
+    ids, described = (
+        _whole_study(experiment),
+        _current_features(experiment).values_list("sections", flat=True),
+    )
+    return not ids or ids == set(described.first() or ())
 
 
 def compute_features(
@@ -162,6 +174,6 @@ def describe_later(experiment: Experiment, user_id: int | None) -> Job:
 
 def describe(experiment_id: int) -> dict[str, Any]:
     experiment = Experiment.objects.get(pk=experiment_id)
-    sections = _whole_study(experiment)
+    sections = study_sections(experiment, _heard(experiment))
     compute_features(experiment, sections)
     return {"sections": len(sections)}

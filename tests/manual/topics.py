@@ -15,10 +15,9 @@ Path("topics").mkdir()
 sections = read_sections("study/sections.csv")
 sections.to_csv("topics/sections.csv", index=False)
 Path("topics/new-songs").mkdir()
-for link, target in {"song.mp3": "songs/Greensleeves.flac", "music": "songs", "study": "tour"}.items():
+LINKS = dict.fromkeys(["song.mp3", "song.flac", "new-songs/song.flac"], "songs/Greensleeves.flac")
+for link, target in (LINKS | {"music": "songs", "study": "tour"}).items():
     Path("topics", link).symlink_to(Path(target).absolute())
-for link in ("song.flac", "new-songs/song.flac"):
-    Path("topics", link).symlink_to(Path("songs/Greensleeves.flac").absolute())
 
 song, features = Recording("songs/Greensleeves.flac"), pd.read_csv("hooks/features.csv")
 GIVEN = dict.fromkeys(["chroma", "chroma_a", "chroma_b"], song.bass_treble_chroma) | {

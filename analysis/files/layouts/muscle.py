@@ -119,9 +119,11 @@ def _details(result: Fields) -> Fields:
 
 
 def _seconds(value: Any) -> float | None:
-    if value is not None and not math.isfinite(float(value)):
+    if value is None:
+        return None
+    if not math.isfinite(seconds := float(value)):
         raise ValueError("a time is not a finite number")
-    return None if value is None else float(value)
+    return seconds
 
 
 def _recognition(result: Fields) -> Fields:

@@ -1,3 +1,5 @@
+import csv
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,9 +15,17 @@ from analysis.studies.hooks.inputs import read_features
 from analysis.studies.responses import read_responses
 from analysis.studies.style.collection import _list_files, read_aliases
 from hooked.catalogue.playlists import read_playlist
-from tests.analysis.files.forms import FORMS
 from tests.analysis.files.layouts import made_up_trials
 
+FORMS = {
+    "excel": lambda table: "\ufeff" + table.to_csv(index=False, sep=";", decimal=",", lineterminator="\r\n"),
+    "r": lambda table: table.set_axis(range(1, len(table) + 1)).to_csv(quoting=csv.QUOTE_NONNUMERIC),
+    "tabs": lambda table: table.to_csv(index=False, sep="\t"),
+    "capitals, reversed": lambda table: table.iloc[:, ::-1].rename(columns=str.upper).to_csv(index=False),
+    "title, empty rows": lambda table: (
+        "First week\n\n" + table.to_csv(index=False, lineterminator="\n\n") + "," * (table.shape[1] - 1)
+    ),
+}
 SONGS = pd.DataFrame({"song": ["NA", "007"], "section": ["a; b", "東京"]})
 SECTIONS = SONGS.assign(file="é, 1.mp3", start_s=[1.25, 61.5])
 FILES = pd.DataFrame({"file": ["é, 1.mp3", "007.mp3"]})
